@@ -1,0 +1,1 @@
+bloomfront_library(bloom PUBLIC Threads::Threads)

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(test_support STATIC ${sources})
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_support PRIVATE BLOOMFRONT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+bloomfront_warnings(test_support)
