@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "config/command.h"
+
+namespace bloomfront {
+
+// Crawling.
+
+// Steering a crawl.
+
+// Logs.
+
+// Blocklists.
+
+// Settings and keys.
+
+// Every command, in the order of --help.
+[[nodiscard]] std::vector<Command> all_commands();
+
+}  // namespace bloomfront
