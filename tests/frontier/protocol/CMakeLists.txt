@@ -1,0 +1,1 @@
+bloomfront_test(protocol bloomfront_protocol PkgConfig::zmq)
