@@ -16,7 +16,8 @@ struct KeyRules {
 };
 
 // What two spellings of one URL share: escapes normalised by RFC 3986 section 6.2.2, then `rules`.
-// The result is `url.text` when nothing changes, and otherwise points into `scratch`.
+// The result is `url.text` when nothing changes, and otherwise points into `scratch`,
+// which `url` must not point into.
 [[nodiscard]] std::string_view dedup_key(const UrlView& url, const KeyRules& rules,
                                          std::string& scratch);
 

@@ -38,9 +38,22 @@ struct UrlView {
   [[nodiscard]] std::string_view query() const { return text.substr(query_begin); }
   // Path and query, as a request line holds them.
   [[nodiscard]] std::string_view target() const { return text.substr(path_begin); }
+
+  bool operator==(const UrlView&) const = default;
 };
 
-enum class UrlError : std::uint8_t { kEmpty, kNoScheme, kNotHttp, kNoHost, kBadHost, kBadPort };
+enum class UrlError : std::uint8_t {
+  kEmpty,
+  kNoScheme,
+  kNotHttp,
+  kNoHost,
+  kBadHost,
+  kBadPort,
+  kTooLong
+};
+
+// Longer input is refused, so that every offset fits in 32 bits once it is percent-encoded.
+inline constexpr std::size_t kMaxUrlInputBytes = std::size_t{256} << 20;
 
 // Completes the sentence "This is no URL to fetch: ...".
 [[nodiscard]] std::string_view describe(UrlError error);
