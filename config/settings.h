@@ -6,15 +6,22 @@
 #include <string>
 #include <vector>
 
+#include "filter/bloom/options.h"
 #include "filter/bloom/units.h"
+#include "filter/seen/options.h"
+#include "filter/url/dedup_key.h"
 
 namespace bloomfront {
+
+inline constexpr std::uint32_t kMaxShards = 1024;
 
 // The value of every setting, one field a key. Defaults and ranges are declared with the keys.
 struct Settings {
   using Duration = std::chrono::milliseconds;
 
-  // filter.*, expiry.* and url.* join here as the gate's own option structs.
+  FilterOptions filter;
+  ExpiryOptions expiry;
+  KeyRules url;
 
   struct Scope {
     enum class Span : std::uint8_t { kPrefix, kHost, kDomain, kAny };

@@ -24,7 +24,6 @@ namespace bloomfront {
                                        const std::vector<std::string_view>& choices);
 
 // Short spellings that parse back to exactly the same value.
-[[nodiscard]] std::string spell_count(std::uint64_t count);
 [[nodiscard]] std::string spell_number(double number);
 [[nodiscard]] std::string spell_bytes(Bytes bytes);
 [[nodiscard]] std::string spell_duration(std::chrono::milliseconds duration);

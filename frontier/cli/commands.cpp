@@ -13,6 +13,8 @@ std::vector<Command> all_commands() {
       // Blocklists.
 
       // Settings and keys.
+      config_command(),
+      keygen_command(),
   };
 }
 

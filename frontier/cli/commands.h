@@ -15,6 +15,8 @@ namespace bloomfront {
 // Blocklists.
 
 // Settings and keys.
+[[nodiscard]] Command config_command();
+[[nodiscard]] Command keygen_command();
 
 // Every command, in the order of --help.
 [[nodiscard]] std::vector<Command> all_commands();

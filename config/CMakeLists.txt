@@ -1,0 +1,11 @@
+set(Boost_USE_STATIC_LIBS ON)  # Shared libraries cost start-up time.
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(absl REQUIRED)
+find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
+
+bloomfront_library(config
+  PUBLIC bloomfront_bloom $<TARGET_NAME_IF_EXISTS:bloomfront_seen> $<TARGET_NAME_IF_EXISTS:bloomfront_url>
+  PRIVATE Boost::program_options ${RE2_LIBRARY} fmt::fmt absl::strings)
+set_source_files_properties(configuration.cpp PROPERTIES
+  COMPILE_DEFINITIONS BLOOMFRONT_VERSION="${PROJECT_VERSION}")

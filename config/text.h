@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bloomfront {
+
+// Without the white space around it, no-break spaces included.
+[[nodiscard]] std::string_view trim(std::string_view text);
+
+// A name as it is declared: lower case, with "-" for "_" and for spaces.
+[[nodiscard]] std::string fold_name(std::string_view name);
+
+// "a, b or c".
+[[nodiscard]] std::string list_with_or(const std::vector<std::string_view>& words);
+
+// The name that `word` is most likely a slip for; empty when none is close. A name such as
+// "scope.max-pages" is also compared without its section.
+[[nodiscard]] std::string_view nearest(std::string_view word,
+                                       const std::vector<std::string_view>& names);
+
+// With control characters escaped, so that it stays on one line and cannot steer a terminal.
+[[nodiscard]] std::string on_one_line(std::string_view text);
+
+}  // namespace bloomfront
