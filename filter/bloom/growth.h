@@ -73,10 +73,9 @@ class Growth {
   [[nodiscard]] StagePlan plan(std::uint64_t first, std::uint64_t capacity,
                                std::uint32_t share) const;
   [[nodiscard]] std::uint32_t free_share() const;
-  [[nodiscard]] double error_rate(double keys) const;
   [[nodiscard]] double false_drops_until(std::uint64_t keys) const;
   void grow();
-  void rebuild_as_one(std::uint64_t wanted, Bytes bytes_with_new_stage);
+  void rebuild_as_one(std::uint64_t wanted);
 
   FilterOptions options_;
   bool can_fold_;

@@ -13,6 +13,7 @@ inline constexpr std::uint32_t kLineBits = 8 * kLineBytes;
 inline constexpr std::uint32_t kLineWords = 8;
 inline constexpr std::uint32_t kMaxLines = 4;
 inline constexpr std::uint32_t kCounterBits = 4;
+inline constexpr std::uint32_t kMaxHashes = 64;
 
 // The dimensions of a Bloom filter, or of a counting one.
 struct BloomShape {
@@ -40,6 +41,7 @@ struct BloomShape {
 
 struct CuckooShape {
   static constexpr std::uint32_t kBucketSlots = 4;
+  static constexpr std::uint32_t kMaxTagBits = 57;  // A tag is read with one unaligned load.
   std::uint64_t buckets = 0;
   std::uint32_t tag_bits = 0;
 

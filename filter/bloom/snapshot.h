@@ -12,6 +12,7 @@ namespace bloomfront {
 
 class CheckedWriter;
 class ScalableFilter;
+struct Stage;
 
 // Where a chain's bits came from when it was opened.
 struct Opening {
@@ -21,6 +22,24 @@ struct Opening {
   // One line for the user. Empty when nothing is amiss: a small filter has no snapshot.
   std::string message;
 };
+
+// What a snapshot holds for certain: these stages, up to this many keys.
+struct SavedChain {
+  std::vector<StagePlan> stages;
+  std::uint64_t keys = 0;
+};
+
+struct LoadedSnapshot {
+  Opening opening;
+  SavedChain saved;
+  std::vector<Stage> stages;
+};
+
+// Those of the `wanted` stages that the snapshot has. One that cannot be used is deleted.
+[[nodiscard]] LoadedSnapshot load_snapshot(const std::filesystem::path& path,
+                                           const FilterOptions& options,
+                                           const std::vector<StagePlan>& wanted,
+                                           std::uint64_t journal_size);
 
 // Saves a chain a piece at a time, while keys are inserted between the pieces. Call step() until
 // it returns true, then sync(), then publish(). Dropping the writer abandons the snapshot.
@@ -43,8 +62,7 @@ class SnapshotWriter {
   ScalableFilter& chain_;
   std::filesystem::path path_;
   std::unique_ptr<CheckedWriter> file_;
-  std::vector<StagePlan> stages_;
-  std::uint64_t keys_at_start_ = 0;
+  SavedChain saving_;
   std::size_t stage_ = 0;
   std::uint64_t offset_ = 0;
 };

@@ -48,7 +48,7 @@ class Gate {
   Gate(const FilterOptions& filter, const ExpiryOptions& expiry, const GateSources& sources);
   ~Gate();
 
-  [[nodiscard]] const Opening& opening() const { return opening_; }
+  [[nodiscard]] const Opening& opening() const;
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
   [[nodiscard]] Fingerprint fingerprint(std::string_view key) const {
     return fingerprint_of(key, seed_);
@@ -73,7 +73,7 @@ class Gate {
   void renew(std::span<const Fingerprint> urls, std::span<std::uint8_t> admitted);
 
   [[nodiscard]] bool may_contain(Fingerprint url, bool expiring = false) const;
-  // Takes some microseconds, whatever the size.
+  // Takes some tens of microseconds, whatever the size.
   [[nodiscard]] GateStats stats() const;
 
   // Whether a snapshot would now spare a restart enough work to be worth writing.
@@ -83,12 +83,10 @@ class Gate {
 
  private:
   [[nodiscard]] std::optional<std::chrono::milliseconds> match_rules(std::string_view url) const;
-  std::size_t admit_mixed(std::span<const Fingerprint> urls, std::span<const std::uint8_t> expiring,
-                          std::span<std::uint8_t> admitted);
+  ExpiringSet& expiring();
 
   std::uint64_t seed_;
   std::filesystem::path snapshot_;
-  Opening opening_;
   std::unique_ptr<LifetimeRules> rules_;
   std::unique_ptr<ScalableFilter> chain_;
   std::unique_ptr<ExpiringSet> expiring_;

@@ -1,0 +1,27 @@
+#include "filter/bloom/pages.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <new>
+
+namespace bloomfront {
+
+Pages::Pages(Bytes size) : size_(size.count) {
+  constexpr std::size_t kHugePage = 2 << 20;
+  const bool huge = size_ >= kHugePage;
+  const std::size_t length = std::max<std::size_t>(size_, 1) + (huge ? kHugePage : 0);
+  void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  void* start = mapping;
+  if (huge) {
+    std::size_t space = length;
+    std::align(kHugePage, size_, start, space);
+    madvise(start, size_, MADV_HUGEPAGE);  // Only advice: small pages work too.
+  }
+  start_ = {start, Unmap{mapping, length}};
+}
+
+void Pages::Unmap::operator()(void*) const { munmap(mapping, length); }
+
+}  // namespace bloomfront

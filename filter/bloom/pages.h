@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "filter/bloom/units.h"
+
+namespace bloomfront {
+
+// Zeroed memory from the kernel, in huge pages where it gives them. A page costs nothing until it
+// is touched, and all go back at once. Throws std::bad_alloc.
+class Pages {
+ public:
+  explicit Pages(Bytes size);
+
+  template <typename Cell = std::byte>
+  [[nodiscard]] Cell* data() const {
+    return static_cast<Cell*>(start_.get());
+  }
+  [[nodiscard]] std::span<std::byte> bytes() const { return {data(), size_}; }
+
+ private:
+  struct Unmap {
+    void* mapping;
+    std::size_t length;
+    void operator()(void*) const;
+  };
+
+  std::size_t size_;
+  std::unique_ptr<void, Unmap> start_{nullptr, Unmap{}};
+};
+
+}  // namespace bloomfront

@@ -1,0 +1,50 @@
+#include "filter/seen/lifetime_rules.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace bloomfront {
+namespace {
+
+RE2::Options rule_options() {
+  RE2::Options options;
+  options.set_log_errors(false);
+  options.set_never_capture(true);
+  options.set_max_mem(64 << 20);  // For the automaton, which grows only as URLs need it.
+  return options;
+}
+
+}  // namespace
+
+LifetimeRules::LifetimeRules(const std::vector<ExpiryRule>& rules)
+    : set_(rule_options(), RE2::UNANCHORED) {
+  for (const ExpiryRule& rule : rules) {
+    const RE2& pattern = patterns_.emplace_back(rule.pattern, rule_options());
+    if (!pattern.ok()) {
+      throw std::invalid_argument("expiry.rule: \"" + rule.pattern +
+                                  "\" is not a regular expression: " + pattern.error());
+    }
+    set_.Add(rule.pattern, nullptr);
+    lifetimes_.push_back(rule.lifetime);
+  }
+  set_compiled_ = set_.Compile();
+}
+
+std::optional<std::chrono::milliseconds> LifetimeRules::lifetime(std::string_view url) const {
+  const re2::StringPiece text(url.data(), url.size());
+  if (set_compiled_) {
+    thread_local std::vector<int> matched;
+    RE2::Set::ErrorInfo error{};
+    if (set_.Match(text, &matched, &error)) {
+      return lifetimes_[*std::min_element(matched.begin(), matched.end())];
+    }
+    if (error.kind == RE2::Set::kNoError) return std::nullopt;
+  }
+  // A set gives up when its automaton outgrows the memory; a single pattern never does.
+  for (std::size_t i = 0; i < patterns_.size(); ++i) {
+    if (RE2::PartialMatch(text, patterns_[i])) return lifetimes_[i];
+  }
+  return std::nullopt;
+}
+
+}  // namespace bloomfront

@@ -1,0 +1,1 @@
+bloomfront_test(bloom bloomfront_bloom)
