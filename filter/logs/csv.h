@@ -6,7 +6,7 @@
 
 namespace bloomfront {
 
-// Without the spaces, tabs and no-break spaces at either end.
+// Without the spaces, tabs, no-break spaces and byte order marks at either end.
 [[nodiscard]] std::string_view trim_blanks(std::string_view text);
 
 // The fields of one record of a table, by RFC 4180 with any separator. Blanks around a field are
@@ -24,12 +24,15 @@ class CsvRow {
   }
   // True for an empty row as spreadsheets save it, such as ",,".
   [[nodiscard]] bool blank() const;
+  // False if a field's opening quote had no proper closing one, and was kept as text.
+  [[nodiscard]] bool well_quoted() const { return well_quoted_; }
 
  private:
   std::string_view unescape(std::string_view quoted);
 
   std::vector<std::string_view> fields_;
   std::string unescaped_;
+  bool well_quoted_ = true;
 };
 
 }  // namespace bloomfront

@@ -32,8 +32,8 @@ class Input {
   // Both count stored bytes, before decompression. A pipe has no size.
   [[nodiscard]] std::optional<std::uint64_t> size() const;
   [[nodiscard]] std::uint64_t bytes_read() const;
-  // The share of size() that what read() has returned came from.
-  [[nodiscard]] std::optional<double> share_decoded() const;
+  // The part of bytes_read() that what read() has returned came from.
+  [[nodiscard]] std::uint64_t bytes_decoded() const;
 
  private:
   std::unique_ptr<RawInput> raw_;

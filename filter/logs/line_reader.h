@@ -68,7 +68,8 @@ class LineReader {
  private:
   std::size_t fill(LineBlock& block);
   std::size_t drop_byte_order_mark(char* text, std::size_t size) const;
-  std::size_t skip_overlong(LineBlock& block);
+  bool find_line_end(char* text, std::size_t from, std::size_t size);
+  std::size_t skip_overlong(LineBlock& block, std::size_t size);
 
   Input input_;
   LineOptions options_;
@@ -76,6 +77,7 @@ class LineReader {
   std::uint64_t lines_ = 0;
   std::uint64_t overlong_lines_ = 0;
   bool lone_cr_ends_line_;
+  bool seen_line_feed_ = false;
   bool ended_ = false;
 };
 

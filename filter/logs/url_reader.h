@@ -10,7 +10,7 @@
 
 namespace bloomfront {
 
-class Layout;
+class LogParser;
 
 // The URLs of a list, table or log, whose format is told from its first lines:
 //   for (UrlBatch batch; reader.next(batch);)
@@ -36,12 +36,12 @@ class UrlReader {
   [[nodiscard]] const LineReader& lines() const { return lines_; }
 
  private:
-  void choose_layout();
+  void choose_parser();
 
   LineReader lines_;
   LogOptions options_;
   std::deque<LineBlock> sampled_;
-  std::unique_ptr<Layout> layout_;
+  std::unique_ptr<LogParser> parser_;
   bool ended_ = false;
 };
 

@@ -1,0 +1,1 @@
+bloomfront_test(logs bloomfront_logs bloomfront_url)
