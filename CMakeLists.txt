@@ -13,7 +13,8 @@ include(scripts/cmake/targets.cmake)
 add_subdirectory(filter/bloom)
 if(BLOOMFRONT_PROGRAMS)
   foreach(folder filter/url filter/seen filter/logs filter/replay filter/blocklist config
-                 frontier/protocol frontier/core frontier/store frontier/server frontier/cli worker)
+                 frontier/protocol frontier/core frontier/store frontier/server/web frontier/server
+                 frontier/cli worker)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
       add_subdirectory(${folder})
     endif()

@@ -5,7 +5,7 @@ find_package(absl REQUIRED)
 find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
 
 bloomfront_library(config
-  PUBLIC bloomfront_bloom $<TARGET_NAME_IF_EXISTS:bloomfront_seen> $<TARGET_NAME_IF_EXISTS:bloomfront_url>
-  PRIVATE Boost::program_options ${RE2_LIBRARY} fmt::fmt absl::strings)
+  PUBLIC bloomfront_bloom bloomfront_seen bloomfront_url
+  PRIVATE Boost::program_options ${RE2_LIBRARY} fmt::fmt absl::strings ${CMAKE_DL_LIBS})
 set_source_files_properties(configuration.cpp PROPERTIES
   COMPILE_DEFINITIONS BLOOMFRONT_VERSION="${PROJECT_VERSION}")

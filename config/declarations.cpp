@@ -169,6 +169,10 @@ void declare_network(Declarations& all) {
   all.push_back(declare("server.http", FIELD(server.http), "none",
                         text_type("HOST:PORT", Kind::kWord, checked_address).or_unset(),
                         "Serve the status page and /metrics here. A port alone is on 127.0.0.1."));
+  all.push_back(declare("server.http-name", FIELD(server.http_names), "none",
+                        text_type("NAME", Kind::kWord, checked_host_name).or_unset(),
+                        "A host name by which the status page may be reached. Addresses, localhost "
+                        "and the machine's own name always work."));
 
   all.push_back(declare(
       "cluster.nats", FIELD(cluster.nats), "none",

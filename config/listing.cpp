@@ -56,6 +56,9 @@ std::string listing_as_ini(const Configuration& configuration) {
     heading = key.heading;
     for (const ListedValue& value : key.values) {
       std::string note = on_one_line(value.origin);
+      if (key.setting->key == "filter.max-memory" && !configuration.settings().filter.max_memory) {
+        note += fmt::format(", {} here", format_bytes(default_max_memory()));
+      }
       const std::string line =
           fmt::format("{} = {}", key.setting->name(), quote_for_ini(value.text));
       text += fmt::format("{:<36}  # {}\n", line, note);

@@ -77,6 +77,7 @@ struct Settings {
     std::string key;
     std::vector<std::string> allow;
     std::string http;
+    std::vector<std::string> http_names;
   } server;
 
   struct Cluster {

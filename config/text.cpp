@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <limits>
@@ -78,6 +79,18 @@ std::string_view nearest(std::string_view word, const std::vector<std::string_vi
     }
   }
   return best;
+}
+
+std::string as_utf8(std::string_view text) {
+  std::string valid;
+  valid.reserve(text.size());
+  for (std::size_t next = 0; next < text.size();) {
+    const std::size_t start = next;
+    UChar32 character = 0;
+    U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), next, text.size(), character);
+    valid += character < 0 ? "\ufffd" : text.substr(start, next - start);
+  }
+  return valid;
 }
 
 std::string on_one_line(std::string_view text) {

@@ -20,6 +20,9 @@ namespace bloomfront {
 [[nodiscard]] std::string_view nearest(std::string_view word,
                                        const std::vector<std::string_view>& names);
 
+// With U+FFFD in place of bytes that are not UTF-8.
+[[nodiscard]] std::string as_utf8(std::string_view text);
+
 // With control characters escaped, so that it stays on one line and cannot steer a terminal.
 [[nodiscard]] std::string on_one_line(std::string_view text);
 

@@ -21,13 +21,35 @@ function(bloomfront_warnings target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
 
-# The static library bloomfront_<name>, from this folder's sources except main.cpp.
+# The static library bloomfront_<name>, from this folder's sources except main.cpp, modules and
+# folders that are targets of their own.
 function(bloomfront_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(/main|_module)\\.cpp$")
+  file(GLOB inner_lists */CMakeLists.txt)
+  foreach(inner_list ${inner_lists})
+    get_filename_component(inner ${inner_list} DIRECTORY)
+    file(GLOB_RECURSE inner_sources ${inner}/*.cpp)
+    list(REMOVE_ITEM sources ${inner_sources})
+  endforeach()
   add_library(bloomfront_${name} STATIC ${sources})
   target_include_directories(bloomfront_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_features(bloomfront_${name} PUBLIC cxx_std_20)
   target_link_libraries(bloomfront_${name} ${ARGN})
   bloomfront_warnings(bloomfront_${name})
+endfunction()
+
+# lib/bloomfront/<name>.so, which load_module() opens when a feature is first used. It keeps a
+# library that is slow to load from costing every command its time. Call it after
+# bloomfront_library(<owner>).
+function(bloomfront_module owner name source)
+  add_library(bloomfront_${name}_module MODULE ${source})
+  set_target_properties(bloomfront_${name}_module PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/bloomfront)
+  target_include_directories(bloomfront_${name}_module PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(bloomfront_${name}_module PRIVATE ${ARGN})
+  target_link_options(bloomfront_${name}_module PRIVATE $<$<CXX_COMPILER_ID:GNU>:LINKER:--no-undefined>)
+  bloomfront_warnings(bloomfront_${name}_module)
+  add_dependencies(bloomfront_${owner} bloomfront_${name}_module)
+  install(TARGETS bloomfront_${name}_module DESTINATION lib/bloomfront COMPONENT programs)
 endfunction()

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "config/settings.h"
 #include "frontier/protocol/bloomfront.pb.h"
 
 namespace bloomfront {
@@ -17,9 +18,9 @@ class WebServer {
   // nothing if the event loop does not answer within a second or two.
   using StatusSource = std::function<std::optional<wire::Status>()>;
 
-  // `address` is the value of server.http; port 0 picks a free one. Throws std::runtime_error if it
+  // Listens on `settings.http`; port 0 picks a free one. Throws std::runtime_error if it
   // cannot listen there.
-  WebServer(const std::string& address, StatusSource source);
+  WebServer(const Settings::Server& settings, StatusSource source);
   // Waits for a call of the source that is under way.
   ~WebServer();
 
