@@ -1,17 +1,14 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
 
-namespace bloomfront {
+#include "worker/extract/limits.h"
+#include "worker/extract/robots_directives.h"
 
-// What one page may add to `links` and `sitemaps` together.
-inline constexpr std::size_t kMaxLinkBytes = std::size_t{32} << 20;
-// The sitemaps.org limit, which also bounds what a gzip sitemap may inflate to.
-inline constexpr std::size_t kMaxSitemapBytes = std::size_t{50} << 20;
+namespace bloomfront {
 
 struct ExtractHints {
   bool sitemap = false;  // Named as a sitemap: XML, text or gzip, under any content type.
@@ -25,15 +22,12 @@ enum class ContentKind : std::uint8_t { kOther, kHtml, kSitemap, kFeed, kNofollo
 
 struct Extracted {
   ContentKind content = ContentKind::kOther;
-  bool cut = false;     // kMaxLinkBytes or kMaxSitemapBytes was reached, so links are missing.
+  bool cut = false;     // One of limits.h was reached, so links are missing.
   std::string problem;  // Why links may be missing, for Report.reason. Usually empty.
 };
 
 // False when a body of this Content-Type would not be searched, so that it need not be kept.
 [[nodiscard]] bool may_hold_links(std::string_view content_type, const ExtractHints& hints);
-
-// Whether one X-Robots-Tag header value tells this crawler to follow no links.
-[[nodiscard]] bool robots_tag_forbids_links(std::string_view value, std::string_view user_agent);
 
 // Finds the links of HTML pages, sitemaps and feeds. Keep one for many pages: it reuses its
 // buffers. Not thread-safe.
