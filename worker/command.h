@@ -1,0 +1,10 @@
+#pragma once
+
+#include "config/command.h"
+
+namespace bloomfront {
+
+// The command line of bloomfront-worker.
+[[nodiscard]] Command worker_command();
+
+}  // namespace bloomfront

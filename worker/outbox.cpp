@@ -1,0 +1,51 @@
+#include "worker/outbox.h"
+
+#include "frontier/protocol/endpoint.h"
+#include "worker/extract/link_extractor.h"
+
+namespace bloomfront {
+namespace {
+
+// An Exchange takes reports until it has passed this size.
+constexpr std::size_t kExchangeBytes = std::size_t{4} << 20;
+static_assert(2 * kExchangeBytes + kMaxLinkBytes < kMaxMessageBytes);
+
+}  // namespace
+
+void Outbox::add(wire::Report report) {
+  ++reports_;
+  bytes_ += report.ByteSizeLong();
+  unsent_.push_back(std::move(report));
+}
+
+void Outbox::fill(wire::Exchange& exchange) {
+  for (std::size_t size = 0; !unsent_.empty() && size < kExchangeBytes; unsent_.pop_front()) {
+    size += unsent_.front().ByteSizeLong();
+    exchange.mutable_reports()->Add(std::move(unsent_.front()));
+  }
+}
+
+void Outbox::sent(wire::Request& request) {
+  unanswered_.push_back({request.id(), std::move(*request.mutable_exchange()->mutable_reports())});
+}
+
+std::vector<std::uint64_t> Outbox::acknowledge(std::uint64_t id) {
+  resend_up_to(id - 1);
+  std::vector<std::uint64_t> leases;
+  if (unanswered_.empty() || unanswered_.front().id != id) return leases;
+  for (const wire::Report& report : unanswered_.front().reports) {
+    leases.push_back(report.lease());
+    --reports_;
+    bytes_ -= report.ByteSizeLong();
+  }
+  unanswered_.pop_front();
+  return leases;
+}
+
+void Outbox::resend_up_to(std::uint64_t id) {
+  for (; !unanswered_.empty() && unanswered_.front().id <= id; unanswered_.pop_front()) {
+    for (wire::Report& report : unanswered_.front().reports) unsent_.push_back(std::move(report));
+  }
+}
+
+}  // namespace bloomfront

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+
+#include "frontier/protocol/bloomfront.pb.h"
+
+namespace bloomfront {
+
+// Keeps each report until the frontier has answered an Exchange that carried it.
+class Outbox {
+ public:
+  void add(wire::Report report);
+
+  // Moves the oldest unsent reports, as many as fit a message, into `exchange`.
+  void fill(wire::Exchange& exchange);
+  // Takes them back from a request that has been sent.
+  void sent(wire::Request& request);
+
+  // Forgets the reports of request `id`, and returns their leases. The frontier answers in order,
+  // so earlier requests that still wait were lost: their reports become unsent again.
+  std::vector<std::uint64_t> acknowledge(std::uint64_t id);
+  // Makes the reports of every request up to `id` unsent again.
+  void resend_up_to(std::uint64_t id);
+
+  [[nodiscard]] std::size_t unsent() const { return unsent_.size(); }
+  [[nodiscard]] std::size_t unanswered_requests() const { return unanswered_.size(); }
+  [[nodiscard]] std::size_t reports() const { return reports_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  struct SentRequest {
+    std::uint64_t id = 0;
+    google::protobuf::RepeatedPtrField<wire::Report> reports;
+  };
+
+  std::deque<wire::Report> unsent_;
+  std::deque<SentRequest> unanswered_;
+  std::size_t reports_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace bloomfront
