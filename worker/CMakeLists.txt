@@ -7,9 +7,6 @@ bloomfront_library(worker
   PUBLIC bloomfront_protocol bloomfront_config bloomfront_url PkgConfig::fetching
   PRIVATE ${EXPAT} fmt::fmt absl::strings)
 
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/extract/link_extractor.cpp)
-  return()
-endif()
 add_executable(bloomfront-worker main.cpp)
 target_link_libraries(bloomfront-worker PRIVATE bloomfront_worker)
 bloomfront_warnings(bloomfront-worker)

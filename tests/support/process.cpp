@@ -69,14 +69,10 @@ Process::~Process() {
 
 bool Process::running() {
   int status = 0;
-  rusage usage{};
-  if (!finished_ && ::wait4(pid_, &status, WNOHANG, &usage) == pid_) {
+  if (!finished_ && ::waitpid(pid_, &status, WNOHANG) == pid_) {
     finished_ = {.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
                  .out = out(),
-                 .err = err(),
-                 .peak_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) * 1024,
-                 .cpu = std::chrono::seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                        std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec)};
+                 .err = err()};
   }
   return !finished_;
 }
@@ -90,6 +86,14 @@ std::vector<pid_t> Process::children() const {
     for (pid_t child = 0; list >> child;) children.push_back(child);
   }
   return children;
+}
+
+std::uint64_t Process::peak_bytes() const {
+  std::ifstream status("/proc/" + std::to_string(pid_) + "/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("VmHWM:")) return std::stoull(line.substr(6)) * 1024;
+  }
+  throw std::runtime_error(name_ + " has ended");
 }
 
 void Process::signal(int number) {

@@ -18,6 +18,13 @@ using Words = std::vector<std::string>;
 
 [[nodiscard]] Words operator+(Words first, const Words& second);
 
+// A sanitizer's own memory hides a program's.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 // The built programs' paths.
 [[nodiscard]] std::string bloomfront_program();
 [[nodiscard]] std::string worker_program();
@@ -33,8 +40,6 @@ struct Finished {
   int status = 0;  // The exit status, or minus the signal that ended it.
   std::string out;
   std::string err;
-  std::uint64_t peak_bytes = 0;  // The largest resident size of it or a child that it waited for.
-  std::chrono::microseconds cpu{};
 };
 
 // A child process in a process group of its own. It is killed when this goes out of scope, or when
@@ -49,6 +54,8 @@ class Process {
   [[nodiscard]] pid_t pid() const { return pid_; }
   [[nodiscard]] bool running();
   [[nodiscard]] std::vector<pid_t> children() const;
+  // The most memory that it has had resident, while it still runs.
+  [[nodiscard]] std::uint64_t peak_bytes() const;
   void signal(int number);
 
   // What it has written so far.

@@ -13,6 +13,10 @@ namespace {
 
 constexpr long kReceiveBufferBytes = 128L << 10;
 
+bool is_whole_head(std::string_view block) {
+  return block.ends_with("\n\r\n") || block.ends_with("\n\n");
+}
+
 }  // namespace
 
 Transfer::Transfer(TransferContext& context) : context_(context), easy_(curl_easy_init()) {
@@ -104,8 +108,12 @@ std::unique_ptr<Page> Transfer::finish(CURLcode result) {
   const auto taken = std::chrono::steady_clock::now() - attempt_.started;
   report.set_lease(page_->lease.id());
   report.set_ms(std::chrono::duration_cast<std::chrono::milliseconds>(taken).count());
+  if (result == CURLE_OK && !attempt_.head_parsed) {
+    parse_head();
+    // libcurl takes a connection that closes among the headers for an empty page.
+    if (!is_whole_head(page_->head_block) || report.status() < 200) result = CURLE_PARTIAL_FILE;
+  }
   if (result == CURLE_OK || page_->body_cut) {
-    if (!attempt_.head_parsed) parse_head();
     report.set_bytes(attempt_.received);
     context_.judge.note_answer(attempt_.host);
   } else {
@@ -177,7 +185,7 @@ std::size_t Transfer::on_header(char* line, std::size_t /*one*/, std::size_t siz
   if (self.attempt_.head_parsed) return size;  // A trailer.
   std::string& block = self.page_->head_block;
   const std::string_view text(line, size);
-  if (block.ends_with("\n\r\n") || block.ends_with("\n\n")) {
+  if (is_whole_head(block)) {
     if (!text.starts_with("HTTP/")) return size;  // A trailer after an empty body.
     block.clear();                                // That was a 1xx.
   }

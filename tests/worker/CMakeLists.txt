@@ -1,0 +1,2 @@
+bloomfront_test(worker bloomfront_worker brotlienc)
+add_dependencies(worker_test bloomfront-worker)
