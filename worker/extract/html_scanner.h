@@ -15,6 +15,7 @@ struct HtmlFacts {
   struct Link {
     std::string_view text;
     bool plain;  // ASCII with no character reference, so that there is nothing to decode.
+    bool operator==(const Link&) const = default;
   };
   std::vector<Link> links;  // Each spelling once. Plain ones have lost their fragment.
   std::optional<std::string_view> base;
@@ -22,6 +23,8 @@ struct HtmlFacts {
   std::string_view charset;
   bool nofollow = false;
   bool cut = false;  // At kMaxLinks.
+
+  bool operator==(const HtmlFacts&) const = default;
 };
 
 // Finds what an HTML5 parser would, without building a tree. Not thread-safe.

@@ -1,0 +1,1 @@
+target_link_libraries(parser_bench PRIVATE gumbo curl)
