@@ -18,7 +18,7 @@ namespace bloomfront {
 // once in 2^fingerprint_bits look-ups. Copies share their data, and any thread may query.
 class Blocklist {
  public:
-  // Receives a line for the user about each kind of entry that was passed over.
+  // Receives lines for the user about what was passed over.
   using Warn = std::function<void(const std::string&)>;
   // Empty for an entry without one. Valid as long as the list is.
   using Label = std::string_view;
@@ -37,12 +37,24 @@ class Blocklist {
   [[nodiscard]] std::optional<Label> label_of_url_entry(const UrlView& url) const;
   [[nodiscard]] bool has_url_entries() const;
 
+  // Calls `listed` for each line of a plain list that names something which this list holds.
+  using Listed = std::function<void(std::string_view line, Label label)>;
+  struct Checked {
+    std::uint64_t entries = 0;
+    std::uint64_t not_understood = 0;
+  };
+  [[nodiscard]] Checked check(const std::filesystem::path& list, const Listed& listed,
+                              const Warn& warn = {}) const;
+
   struct Summary {
-    std::uint64_t hosts = 0;
-    std::uint64_t urls = 0;
+    std::uint64_t entries = 0;  // Distinct ones.
     std::uint64_t labels = 0;
     std::uint32_t fingerprint_bits = 0;
     Bytes bytes;
+    // Known only for a list that was compiled just now.
+    std::uint64_t repeats = 0;
+    std::uint64_t second_labels = 0;
+    std::uint64_t not_understood = 0;  // Lines.
   };
   [[nodiscard]] Summary summary() const;
 

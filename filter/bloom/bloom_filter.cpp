@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "filter/bloom/checked_file.h"
+#include "filter/bloom/hash_inline.h"
 #include "filter/bloom/probes.h"
 
 namespace bloomfront {
@@ -32,7 +33,7 @@ auto BloomFilter::with_probe(const Work& work) const {
     return detail::with_blocked_probe<1>(shape_, words, salt_, work);
   }
   return detail::dispatch(
-      [&] { return work(detail::ClassicProbe(words, shape_.bits, shape_.hashes, salt_)); });
+      [&](auto) { return work(detail::ClassicProbe(words, shape_.bits, shape_.hashes, salt_)); });
 }
 
 std::size_t BloomFilter::insert(std::span<const Fingerprint> keys, std::span<std::uint8_t> fresh) {
@@ -44,7 +45,7 @@ std::size_t BloomFilter::insert(std::span<const Fingerprint> keys, std::span<std
 
 std::size_t BloomFilter::insert(std::span<const std::string_view> texts, std::uint64_t seed,
                                 std::span<std::uint8_t> fresh) {
-  const auto key_at = [=](std::size_t i) { return fingerprint_of(texts[i], seed); };
+  const auto key_at = [=](std::size_t i) { return detail::hash_inline(texts[i], seed); };
   const std::size_t count = with_probe([&](const auto& probe) {
     return detail::insert_each(probe, texts.size(), key_at, fresh.data());
   });
@@ -64,7 +65,7 @@ void BloomFilter::may_contain(std::span<const Fingerprint> keys,
 
 FilterStats BloomFilter::stats() const {
   const std::span words(pages_.data<const std::uint64_t>(), shape_.bits.count / 64);
-  const std::uint64_t set_bits = detail::dispatch([words] {
+  const std::uint64_t set_bits = detail::dispatch([words](auto) {
     std::uint64_t count = 0;
     for (const std::uint64_t word : words) count += std::popcount(word);
     return count;

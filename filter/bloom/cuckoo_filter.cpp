@@ -1,8 +1,8 @@
 #include "filter/bloom/cuckoo_filter.h"
 
 #include <bit>
-#include <cstring>
 
+#include "filter/bloom/packed_cells.h"
 #include "filter/bloom/pipeline.h"
 #include "filter/bloom/simd.h"
 
@@ -18,14 +18,12 @@ class CuckooFilter::Probe {
   };
 
   explicit Probe(const CuckooFilter& filter)
-      : table_(filter.pages_.data()),
+      : tags_(filter.pages_.data(), filter.shape_.tag_bits),
         buckets_(filter.shape_.buckets),
-        tag_bits_(filter.shape_.tag_bits),
-        tag_mask_((std::uint64_t{1} << tag_bits_) - 1),
         overflow_(*filter.overflow_) {}
 
   void locate(Fingerprint key, Place& place) const {
-    place = place_of(detail::reduce(key.high, tag_mask_) + 1, detail::reduce(key.low, buckets_));
+    place = place_of(detail::reduce(key.high, tags_.mask()) + 1, detail::reduce(key.low, buckets_));
     prefetch(place.bucket);
     prefetch(place.other);
   }
@@ -51,8 +49,8 @@ class CuckooFilter::Probe {
       }
       random = detail::mix(random + detail::kGoldenRatio);
       const std::uint64_t slot = place.other * kSlots + random % kSlots;
-      const std::uint64_t victim = get(slot);
-      flip(slot, victim ^ place.tag);
+      const std::uint64_t victim = tags_.get(slot);
+      tags_.flip(slot, victim ^ place.tag);
       place = place_of(victim, place.other);
     }
   }
@@ -81,23 +79,8 @@ class CuckooFilter::Probe {
   }
 
   void prefetch(std::uint64_t bucket) const {
-    __builtin_prefetch(table_ + bucket * kSlots * tag_bits_ / 8);
-    __builtin_prefetch(table_ + (bucket * kSlots + kSlots - 1) * tag_bits_ / 8 + 7);
-  }
-
-  [[nodiscard]] std::uint64_t word_at(std::uint64_t slot) const {
-    std::uint64_t word = 0;
-    std::memcpy(&word, table_ + slot * tag_bits_ / 8, sizeof word);
-    return word;
-  }
-
-  [[nodiscard]] std::uint64_t get(std::uint64_t slot) const {
-    return word_at(slot) >> slot * tag_bits_ % 8 & tag_mask_;
-  }
-
-  void flip(std::uint64_t slot, std::uint64_t bits) const {
-    const std::uint64_t word = word_at(slot) ^ bits << slot * tag_bits_ % 8;
-    std::memcpy(table_ + slot * tag_bits_ / 8, &word, sizeof word);
+    __builtin_prefetch(tags_.address(bucket * kSlots));
+    __builtin_prefetch(tags_.address(bucket * kSlots + kSlots - 1) + 7);
   }
 
   // A bit for each slot that holds `tag`. The two buckets take turns, which keeps them level.
@@ -105,8 +88,8 @@ class CuckooFilter::Probe {
     unsigned found = 0;
 #pragma GCC unroll 4
     for (unsigned i = 0; i < kSlots; ++i) {
-      found |= static_cast<unsigned>(get(place.bucket * kSlots + i) == tag) << 2 * i;
-      found |= static_cast<unsigned>(get(place.other * kSlots + i) == tag) << (2 * i + 1);
+      found |= static_cast<unsigned>(tags_.get(place.bucket * kSlots + i) == tag) << 2 * i;
+      found |= static_cast<unsigned>(tags_.get(place.other * kSlots + i) == tag) << (2 * i + 1);
     }
     return found;
   }
@@ -115,14 +98,13 @@ class CuckooFilter::Probe {
     const unsigned found = matches(place, old_tag);
     if (found == 0) return false;
     const int first = std::countr_zero(found);
-    flip((first % 2 == 0 ? place.bucket : place.other) * kSlots + first / 2, old_tag ^ new_tag);
+    tags_.flip((first % 2 == 0 ? place.bucket : place.other) * kSlots + first / 2,
+               old_tag ^ new_tag);
     return true;
   }
 
-  std::byte* table_;
+  detail::PackedCells<std::byte> tags_;
   std::uint64_t buckets_;
-  std::uint64_t tag_bits_;
-  std::uint64_t tag_mask_;
   Overflow& overflow_;
 };
 
@@ -132,23 +114,23 @@ CuckooFilter::CuckooFilter(std::uint64_t capacity, double error_rate)
 
 std::size_t CuckooFilter::insert(std::span<const Fingerprint> keys, std::span<std::uint8_t> fresh) {
   const std::size_t count =
-      detail::dispatch([&] { return detail::insert_each(Probe(*this), keys, fresh.data()); });
+      detail::dispatch([&](auto) { return detail::insert_each(Probe(*this), keys, fresh.data()); });
   keys_ += count;
   return count;
 }
 
 void CuckooFilter::add(std::span<const Fingerprint> keys) {
-  detail::dispatch([&] { detail::add_each(Probe(*this), keys); });
+  detail::dispatch([&](auto) { detail::add_each(Probe(*this), keys); });
   keys_ += keys.size();
 }
 
 void CuckooFilter::remove(std::span<const Fingerprint> keys) {
-  keys_ -= detail::dispatch([&] { return detail::remove_each(Probe(*this), keys); });
+  keys_ -= detail::dispatch([&](auto) { return detail::remove_each(Probe(*this), keys); });
 }
 
 void CuckooFilter::may_contain(std::span<const Fingerprint> keys,
                                std::span<std::uint8_t> found) const {
-  detail::dispatch([&] {
+  detail::dispatch([&](auto) {
     const Probe probe(*this);
     detail::for_each_place(probe, keys,
                            [&](std::size_t i, const auto& place) { found[i] = probe.test(place); });

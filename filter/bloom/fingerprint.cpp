@@ -1,13 +1,11 @@
 #include "filter/bloom/fingerprint.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "filter/bloom/hash_inline.h"
 
 namespace bloomfront {
 
 Fingerprint fingerprint_of(std::string_view key, std::uint64_t seed) noexcept {
-  const XXH128_hash_t hash = XXH3_128bits_withSeed(key.data(), key.size(), seed);
-  return {hash.low64, hash.high64};
+  return detail::hash_inline(key, seed);
 }
 
 }  // namespace bloomfront

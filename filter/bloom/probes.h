@@ -10,11 +10,8 @@
 // Where the Bloom layouts put a key. This is part of the stored format.
 namespace bloomfront::detail {
 
-// Half a cache line. The compiler turns its operators into AVX2, NEON or plain instructions.
-using Words = std::uint64_t __attribute__((vector_size(32)));
-
 // Marks one cell of kCellBits bits in each word of kLines cache lines.
-template <std::uint32_t kLines, std::uint32_t kCellBits>
+template <std::uint32_t kLines, std::uint32_t kCellBits, typename Words>
 class BlockedProbe {
  public:
   static constexpr std::size_t kAhead = kLines == 1 ? 32 : 16;
@@ -28,10 +25,16 @@ class BlockedProbe {
 
   // How many counters add() has filled.
   [[nodiscard]] std::uint64_t stuck() const {
-    return stuck_[0] + stuck_[1] + stuck_[2] + stuck_[3];
+    if constexpr (kOneWord) {
+      return stuck_;
+    } else {
+      return stuck_[0] + stuck_[1] + stuck_[2] + stuck_[3];
+    }
   }
 
-  [[nodiscard]] BlockedProbe<1, kCellBits> screen() const { return {words_, region_lines_, salt_}; }
+  [[nodiscard]] BlockedProbe<1, kCellBits, Words> screen() const {
+    return {words_, region_lines_, salt_};
+  }
 
   void locate(Fingerprint key, Place& place) const {
 #pragma GCC unroll 4
@@ -46,9 +49,9 @@ class BlockedProbe {
 
   [[nodiscard]] bool test(const Place& place) const {
     Words clear{};
-    for_each_half(place, [&](const Words& words, const Words& shifts) {
+    for_each_word(place, [&](const Words& words, const Words& shifts) {
       if constexpr (kCellBits == 1) {
-        clear |= ~words & (1 << shifts);
+        clear |= ~words & (kOne << shifts);
       } else {
         clear |= (((words >> shifts) & kFull) - 1) >> 63;
       }
@@ -60,8 +63,8 @@ class BlockedProbe {
   [[nodiscard]] bool insert(const Place& place) const {
     if constexpr (kCellBits == 1) {
       Words clear{};
-      for_each_half(place, [&](Words& words, const Words& shifts) {
-        const Words marks = 1 << shifts;
+      for_each_word(place, [&](Words& words, const Words& shifts) {
+        const Words marks = kOne << shifts;
         clear |= ~words & marks;
         words |= marks;
       });
@@ -75,9 +78,9 @@ class BlockedProbe {
 
   // A full cell sticks: it has lost count, so it never changes again.
   void add(const Place& place) const {
-    for_each_half(place, [&](Words& words, const Words& shifts) {
+    for_each_word(place, [&](Words& words, const Words& shifts) {
       if constexpr (kCellBits == 1) {
-        words |= 1 << shifts;
+        words |= kOne << shifts;
       } else {
         const Words counts = (words >> shifts) & kFull;
         const Words steps = 1 - ((counts + 1) >> kCellBits);
@@ -89,27 +92,40 @@ class BlockedProbe {
 
   // Requires test(place).
   void remove(const Place& place) const {
-    for_each_half(place, [](Words& words, const Words& shifts) {
+    for_each_word(place, [](Words& words, const Words& shifts) {
       words -= (1 - ((((words >> shifts) & kFull) + 1) >> kCellBits)) << shifts;
     });
   }
 
  private:
+  static constexpr bool kOneWord = sizeof(Words) == sizeof(std::uint64_t);
+  static constexpr std::uint64_t kOne = 1;
   static constexpr std::uint64_t kFull = (1 << kCellBits) - 1;
 
   static bool is_zero(const Words& words) {
-    const Words halves = words | __builtin_shufflevector(words, words, 2, 3, 0, 1);
-    return (halves[0] | halves[1]) == 0;
+    if constexpr (kOneWord) {
+      return words == 0;
+    } else {
+      const Words halves = words | __builtin_shufflevector(words, words, 2, 3, 0, 1);
+      return (halves[0] | halves[1]) == 0;
+    }
   }
 
   template <typename Visit>
-  static void for_each_half(const Place& place, Visit visit) {
+  static void for_each_word(const Place& place, Visit visit) {
 #pragma GCC unroll 4
     for (std::uint32_t i = 0; i < kLines; ++i) {
       Words* line = place.line[i];
       const Words picks = Words{} + place.picks[i];
-      visit(line[0], (picks >> Words{0, 6, 12, 18}) & (64 - kCellBits));
-      visit(line[1], (picks >> Words{24, 30, 36, 42}) & (64 - kCellBits));
+      if constexpr (kOneWord) {
+#pragma GCC unroll 8
+        for (std::uint32_t word = 0; word < kLineWords; ++word) {
+          visit(line[word], (picks >> 6 * word) & (64 - kCellBits));
+        }
+      } else {
+        visit(line[0], (picks >> Words{0, 6, 12, 18}) & (64 - kCellBits));
+        visit(line[1], (picks >> Words{24, 30, 36, 42}) & (64 - kCellBits));
+      }
     }
   }
 
@@ -129,7 +145,9 @@ auto with_blocked_probe(const BloomShape& shape, std::uint64_t* words, std::uint
     }
   }
   const std::uint64_t region_lines = shape.bits.count / (kLineBits * kLines);
-  return dispatch([&] { return work(BlockedProbe<kLines, kCellBits>(words, region_lines, salt)); });
+  return dispatch([&]<typename Words>(Width<Words>) {
+    return work(BlockedProbe<kLines, kCellBits, Words>(words, region_lines, salt));
+  });
 }
 
 // Marks bits anywhere, by double hashing. Each value is mixed before it is reduced: otherwise two

@@ -13,10 +13,17 @@ bool use_simd(Simd wanted);
 
 namespace detail {
 
+// Half a cache line. The same operators work on it as on one word.
+using FourWords = std::uint64_t __attribute__((vector_size(32)));
+
+// Tells the work whether to go a word at a time or four.
+template <typename Words>
+struct Width {};
+
 #if defined(__x86_64__)
 template <typename Work>
 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] auto run_with_avx2(const Work& work) {
-  return work();
+  return work(Width<FourWords>{});
 }
 #endif
 
@@ -26,7 +33,7 @@ template <typename Work>
 #if defined(__x86_64__)
   if (simd() == Simd::kAvx2) return run_with_avx2(work);
 #endif
-  return work();
+  return work(Width<std::uint64_t>{});
 }
 
 }  // namespace detail

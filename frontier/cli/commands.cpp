@@ -11,6 +11,8 @@ std::vector<Command> all_commands() {
       // Logs.
 
       // Blocklists.
+      blocklist_build_command(),
+      blocklist_check_command(),
 
       // Settings and keys.
       config_command(),

@@ -13,6 +13,8 @@ namespace bloomfront {
 // Logs.
 
 // Blocklists.
+[[nodiscard]] Command blocklist_build_command();
+[[nodiscard]] Command blocklist_check_command();
 
 // Settings and keys.
 [[nodiscard]] Command config_command();
