@@ -149,7 +149,10 @@ class IniReader {
 
   [[nodiscard]] std::string unknown_key(const std::string& key) const {
     std::vector<std::string_view> keys;
-    for (const Setting& setting : declared_settings()) keys.push_back(setting.key);
+    for (const Setting& setting : declared_settings()) {
+      if (setting.section() != kHostSection || section_ == kHostSection)
+        keys.push_back(setting.key);
+    }
     const Setting* meant = find_setting(nearest(key, keys));
     if (!meant) return fmt::format("unknown setting {}; `bloomfront config` lists them all", key);
     return fmt::format("unknown setting {}; did you mean {}{}?", key, meant->key,

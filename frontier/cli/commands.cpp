@@ -15,6 +15,7 @@ std::vector<Command> all_commands() {
       blocklist_check_command(),
 
       // Settings and keys.
+      plan_command(),
       config_command(),
       keygen_command(),
   };

@@ -17,6 +17,7 @@ namespace bloomfront {
 [[nodiscard]] Command blocklist_check_command();
 
 // Settings and keys.
+[[nodiscard]] Command plan_command();
 [[nodiscard]] Command config_command();
 [[nodiscard]] Command keygen_command();
 

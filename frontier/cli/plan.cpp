@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "config/plan_report.h"
+#include "config/values.h"
+#include "frontier/cli/commands.h"
+
+namespace bloomfront {
+namespace {
+
+Workload workload_of(const Arguments& arguments) {
+  if (arguments.has("urls") == !arguments.operands().empty()) {
+    throw std::invalid_argument(
+        "plan needs either --urls N or a log, as in: bloomfront plan --urls 50M");
+  }
+  Workload workload;
+  workload.urls = *arguments.count("urls", 1, kMaxCapacity);
+  workload.expiring = arguments.count("expiring", 0, workload.urls).value_or(workload.expiring);
+  workload.url_length = arguments.count("url-length", 1, 4096).value_or(workload.url_length);
+  return workload;
+}
+
+int run_plan(const Arguments& arguments) {
+  const Settings& settings = arguments.settings();
+  const std::optional<Bytes> budget = arguments.bytes("memory");
+  const std::optional<std::string> file = arguments.text("write");
+  const Workload workload = workload_of(arguments);
+  if (!settings.expiry.rules.empty() && workload.expiring == 0 && !arguments.has("expiring")) {
+    fmt::print(
+        stderr,
+        "This plan has no expiring URLs. Say how many match expiry.rule with --expiring N.\n");
+  }
+
+  const Plan plan =
+      budget || file ? best_plan(settings, workload, budget, !arguments.given("filter.error-rate"))
+                     : make_plan(settings, workload);
+  if (plan.filter.error_rate != settings.filter.error_rate) {
+    fmt::print(stderr,
+               "The default error rate of {} does not fit in {}; {} is the lowest that does.\n",
+               spell_number(settings.filter.error_rate), format_bytes(*budget),
+               spell_number(plan.filter.error_rate));
+  }
+  if (file == "-") {
+    fmt::print("{}", plan_as_ini(plan));
+    return 0;
+  }
+  if (file) write_plan(plan, *file);
+  if (arguments.json()) {
+    fmt::print("{}\n", plan_as_json(plan).str());
+    return 0;
+  }
+  fmt::print("{}", plan_as_text(plan));
+  if (file) {
+    fmt::print("\nWrote {0}. Use it with --config {0}\n", *file);
+  } else if (const Plan best = best_plan(settings, workload, std::nullopt, false);
+             best.peak_bytes.count < plan.peak_bytes.count / 10 * 9) {
+    fmt::print("\nfilter.capacity = {} would need only {}; --write FILE saves that.\n",
+               format_count(best.filter.capacity), format_bytes(best.peak_bytes));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {
+      .name = "plan",
+      .summary = "Predict a crawl's memory, disk and wrong drops",
+      .description =
+          "Works out how the filter would grow under these settings, without building it.\n"
+          "With --memory or --write it describes the best settings instead: one stage that holds "
+          "every URL. "
+          "If that passes --memory and no error rate was given, it takes the lowest rate that "
+          "fits, up to 1%.",
+      .operands = {"[LOG...]", 0, Operands::kMany},
+      .flags =
+          {{"urls", "N",
+            "How many distinct URLs the crawl finds. Without it, those of the logs are counted."},
+           {"expiring", "N", "How many of them match an expiry.rule."},
+           {"url-length", "N",
+            "Their mean length in bytes, for the disk and the exact set. Default: 80."},
+           {"memory", "SIZE", "Choose settings that keep each frontier's filter within this."},
+           {"write", "FILE", "Save the best settings as an INI file."}},
+      .sections = {"filter", "expiry", "url", "cluster"},
+      .json = true,
+      .examples = {{"What the defaults cost", "bloomfront plan --urls 50M"},
+                   {"The best settings for a budget",
+                    "bloomfront plan --urls 1e9 --memory 4GB --write big.ini"},
+                   {"For as many URLs as last month's crawl found",
+                    "bloomfront plan crawl.log.gz"}},
+      .run = run_plan};
+}
+
+}  // namespace bloomfront
