@@ -24,6 +24,11 @@ bool transfer_all(std::size_t size, Transfer transfer) {
   return true;
 }
 
+std::filesystem::path temporary_directory() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
+
 }  // namespace
 
 File::File(int descriptor, std::string name) : name_(std::move(name)), descriptor_(descriptor) {}
@@ -33,7 +38,8 @@ File::File(const std::filesystem::path& path, int open_flags)
   if (descriptor_ < 0) fail("open");
 }
 
-File File::unnamed(const std::filesystem::path& directory) {
+File File::unnamed(std::filesystem::path directory) {
+  if (directory.empty()) directory = temporary_directory();
   std::string name = "a temporary file in " + directory.string();
   std::string path = directory / "bloomfront-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);

@@ -11,8 +11,8 @@ namespace bloomfront {
 class File {
  public:
   File(const std::filesystem::path& path, int open_flags);
-  // Has no name in `directory`, and vanishes when closed.
-  static File unnamed(const std::filesystem::path& directory);
+  // Has no name in `directory`, by default $TMPDIR or /tmp, and vanishes when closed.
+  static File unnamed(std::filesystem::path directory = {});
   File(File&& other) noexcept;
   File& operator=(File&&) = delete;
   ~File();

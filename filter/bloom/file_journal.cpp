@@ -1,7 +1,6 @@
 #include "filter/bloom/file_journal.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace bloomfront {
 namespace {
@@ -36,17 +35,12 @@ class FileJournalReader final : public Journal::Reader {
   std::vector<Fingerprint> run_;
 };
 
-std::filesystem::path temporary_directory() {
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-}
-
 }  // namespace
 
 void FileJournal::append(std::span<const Fingerprint> fingerprints) {
   buffer_.insert(buffer_.end(), fingerprints.begin(), fingerprints.end());
   if (buffer_.size() < kBufferedKeys) return;
-  if (!file_) file_.emplace(File::unnamed(directory_.empty() ? temporary_directory() : directory_));
+  if (!file_) file_.emplace(File::unnamed(directory_));
   file_->write_at(written_ * sizeof(Fingerprint), buffer_.data(),
                   buffer_.size() * sizeof(Fingerprint));
   written_ += buffer_.size();

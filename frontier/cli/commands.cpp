@@ -9,6 +9,8 @@ std::vector<Command> all_commands() {
       // Steering a crawl.
 
       // Logs.
+      replay_command(),
+      dedup_command(),
 
       // Blocklists.
       blocklist_build_command(),

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "config/command.h"
+#include "filter/logs/log_options.h"
 
 namespace bloomfront {
 
@@ -11,6 +12,11 @@ namespace bloomfront {
 // Steering a crawl.
 
 // Logs.
+[[nodiscard]] Command replay_command();
+[[nodiscard]] Command dedup_command();
+// The flags that say how to read a log, and their values.
+[[nodiscard]] std::vector<Flag> with_log_flags(std::vector<Flag> flags);
+[[nodiscard]] LogOptions log_options(const Arguments& arguments);
 
 // Blocklists.
 [[nodiscard]] Command blocklist_build_command();

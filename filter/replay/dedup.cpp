@@ -1,0 +1,209 @@
+#include "filter/replay/dedup.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <bit>
+#include <cstring>
+#include <system_error>
+
+#include "filter/bloom/file_journal.h"
+#include "filter/logs/csv.h"
+#include "filter/replay/block_pipeline.h"
+#include "filter/replay/dedup_state.h"
+#include "filter/replay/file_sequence.h"
+#include "filter/seen/gate.h"
+
+namespace bloomfront {
+namespace {
+
+using DedupMode = DedupOptions::Mode;
+
+constexpr std::size_t kLongestDedupLine = 1'000'000'000;
+
+struct DedupBlock {
+  LineBlock lines;
+  std::vector<Fingerprint> fingerprints;
+  std::vector<std::uint8_t> admitted;
+  // With --canonical: the lines that are printed in another form, in order, and their new text.
+  struct Rewrite {
+    std::size_t line, begin, size;
+  };
+  std::vector<Rewrite> rewrites;
+  std::string rewritten;
+};
+
+struct OutputClosed {};
+
+void write_all(int output, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(output, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd room{output, POLLOUT, 0};
+      ::poll(&room, 1, -1);
+    } else if (errno == EPIPE) {
+      throw OutputClosed{};
+    } else if (errno != EINTR) {
+      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
+  }
+}
+
+// One stage answers in a fraction of the time that a chain takes.
+std::uint64_t fitting_capacity(const FilterOptions& filter, std::optional<std::uint64_t> lines,
+                               std::uint64_t remembered, bool kept) {
+  FilterOptions fitted = filter;
+  fitted.capacity = remembered + (lines ? *lines + 1000 : filter.capacity);
+  // A snapshot serves only while the capacity stays the same.
+  if (kept) fitted.capacity = std::bit_ceil(fitted.capacity);
+  // Most lines may be repeats, so a guess gets only part of the memory.
+  fitted.max_memory = Bytes{memory_limit(filter).count / 4};
+  while (fitted.capacity > 1000 && forecast(fitted, 1).stops_at) fitted.capacity /= 2;
+  return fitted.capacity;
+}
+
+class DedupRun {
+ public:
+  explicit DedupRun(const DedupOptions& options)
+      : options_(options),
+        progress_(options.progress),
+        files_(options.paths, progress_),
+        blocks_(pipeline_slots()) {
+    if (!options.state.empty()) {
+      state_.emplace(options.state, options.mode == DedupMode::kRaw, options.rules,
+                     options.filter.seed);
+    }
+    seed_ = state_ ? state_->seed() : options.filter.seed.value_or(random_seed());
+  }
+
+  void run() {
+    const BlockPipeline pipeline{
+        .fill = [this](std::size_t slot) { return read(blocks_[slot].lines); },
+        .stages = {{false, [this](std::size_t slot) { hash(blocks_[slot]); }},
+                   {true, [this](std::size_t slot) { admit(blocks_[slot]); }},
+                   {true, [this](std::size_t slot) { print(blocks_[slot]); }}},
+        .interrupt = [this] { files_.interrupt(); }};
+    try {
+      pipeline.run();
+    } catch (const OutputClosed&) {
+      gate_.reset();  // It holds lines that were never printed.
+    }
+    if (state_) state_->close(gate_ ? &*gate_ : nullptr);
+  }
+
+ private:
+  bool read(LineBlock& lines) {
+    while (!reader_ || !reader_->next(lines)) {
+      const std::optional<std::string> path = files_.next_path();
+      if (!path) return false;
+      const bool raw = options_.mode == DedupMode::kRaw;
+      reader_.emplace(*path,
+                      LineOptions{raw ? LineOptions::Text::kBytes : LineOptions::Text::kWritten,
+                                  kLongestDedupLine});
+      files_.watch(*reader_);
+    }
+    if (lines.overlong()) {
+      throw std::runtime_error(reader_->input().name() + ":" + std::to_string(lines.number(0)) +
+                               ": the line is over 1 GB long; give text with line ends");
+    }
+    if (!gate_) open_gate();
+    files_.show_progress();
+    return true;
+  }
+
+  void open_gate() {
+    FilterOptions filter = options_.filter;
+    filter.seed = seed_;
+    Journal& journal = state_ ? static_cast<Journal&>(*state_) : journal_;
+    if (options_.fit_capacity) {
+      filter.capacity =
+          fitting_capacity(filter, files_.expected_lines(), journal.size(), state_.has_value());
+    }
+    const auto show_rebuild = [this](std::uint64_t done, std::uint64_t total) {
+      progress_.update([&] {
+        return "recalled " + format_count(done) + " of " + format_count(total) + " lines";
+      });
+    };
+    gate_.emplace(filter, ExpiryOptions{},
+                  GateSources{.journal = journal,
+                              .snapshot = state_ ? state_->snapshot() : "",
+                              .progress = show_rebuild});
+  }
+
+  void hash(DedupBlock& block) const {
+    block.fingerprints.resize(block.lines.size());
+    block.rewrites.clear();
+    block.rewritten.clear();
+    if (options_.mode != DedupMode::kRaw) return hash_urls(block);
+    for (std::size_t i = 0; i < block.lines.size(); ++i) {
+      const std::string_view line = block.lines.written(i);
+      block.fingerprints[i] = fingerprint_of(line.substr(0, line.size() - 1), seed_);
+    }
+  }
+
+  void hash_urls(DedupBlock& block) const {
+    std::string url_scratch;
+    std::string key_scratch;
+    for (std::size_t i = 0; i < block.lines.size(); ++i) {
+      const std::string_view line = block.lines.line(i);
+      const std::optional<UrlView> url = parse_url(trim_blanks(line), url_scratch);
+      block.fingerprints[i] =
+          fingerprint_of(url ? dedup_key(*url, options_.rules, key_scratch) : line, seed_);
+      if (url && options_.mode == DedupMode::kCanonical &&
+          (url->text.data() != line.data() ||
+           url->text.size() + 1 != block.lines.written(i).size())) {
+        block.rewrites.push_back({i, block.rewritten.size(), url->text.size() + 1});
+        block.rewritten.append(url->text) += '\n';
+      }
+    }
+  }
+
+  void admit(DedupBlock& block) {
+    block.admitted.resize(block.fingerprints.size());
+    gate_->admit(block.fingerprints, {}, block.admitted);
+  }
+
+  void print(DedupBlock& block) {
+    // Listing the new lines first avoids a branch that is wrong half of the time.
+    chosen_.resize(block.admitted.size());
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < block.admitted.size(); ++i) {
+      chosen_[count] = i;
+      count += block.admitted[i];
+    }
+    output_.clear();
+    auto rewrite = block.rewrites.begin();
+    for (std::size_t place = 0; place < count; ++place) {
+      const std::size_t line = chosen_[place];
+      while (rewrite != block.rewrites.end() && rewrite->line < line) ++rewrite;
+      if (rewrite != block.rewrites.end() && rewrite->line == line) {
+        output_.append(block.rewritten, rewrite->begin, rewrite->size);
+      } else {
+        output_.append(block.lines.written(line));
+      }
+      block.fingerprints[place] = block.fingerprints[line];
+    }
+    write_all(options_.output, output_);
+    if (state_) state_->commit(std::span(block.fingerprints).first(count));
+  }
+
+  const DedupOptions& options_;
+  ProgressLine progress_;
+  FileSequence files_;
+  std::optional<LineReader> reader_;
+  std::optional<DedupState> state_;
+  FileJournal journal_;
+  std::uint64_t seed_ = 0;
+  std::optional<Gate> gate_;  // Opened with the first block, which tells how many lines to expect.
+  std::vector<DedupBlock> blocks_;
+  std::vector<std::uint32_t> chosen_;
+  std::string output_;
+};
+
+}  // namespace
+
+void dedup(const DedupOptions& options) { DedupRun(options).run(); }
+
+}  // namespace bloomfront

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "filter/logs/line_reader.h"
+
+namespace bloomfront {
+
+// A line on standard error that says how far a long run is. Short runs show none.
+class ProgressLine {
+ public:
+  explicit ProgressLine(bool enabled);
+  ~ProgressLine();
+  // `describe` is called only when an update is due.
+  void update(const std::function<std::string()>& describe);
+
+ private:
+  bool enabled_;
+  bool on_terminal_;
+  bool shown_ = false;
+  std::chrono::steady_clock::time_point due_;
+};
+
+// The files of one command, which are read one after the other.
+// Thread-safety: interrupt() may overlap any other call.
+class FileSequence {
+ public:
+  // No paths means standard input. Throws at once for a file that is not there.
+  FileSequence(std::vector<std::string> paths, ProgressLine& progress);
+
+  // The next path, once the reader of the last has ended; none after the last.
+  [[nodiscard]] std::optional<std::string> next_path();
+  // `reader` must live until the next call of next_path().
+  void watch(LineReader& reader);
+  void show_progress();
+  void interrupt();
+
+  [[nodiscard]] std::uint64_t lines() const;
+  // In all files, judging by those read so far. None for a pipe.
+  [[nodiscard]] std::optional<std::uint64_t> expected_lines() const;
+
+ private:
+  [[nodiscard]] std::optional<double> share_read() const;
+
+  std::vector<std::string> paths_;
+  std::size_t next_ = 0;
+  std::optional<std::uint64_t> total_bytes_ = 0;
+  std::uint64_t earlier_bytes_ = 0;
+  std::uint64_t earlier_lines_ = 0;
+  ProgressLine& progress_;
+  std::mutex mutex_;
+  LineReader* reader_ = nullptr;
+  bool interrupted_ = false;
+};
+
+}  // namespace bloomfront

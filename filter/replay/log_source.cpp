@@ -1,0 +1,41 @@
+#include "filter/replay/log_source.h"
+
+namespace bloomfront {
+
+void LogBlock::parse() {
+  urls.clear();
+  std::string scratch;
+  for (const UrlRecord& record : batch.records) {
+    UrlError error{};
+    std::optional<UrlView> url = parse_url(record.url, scratch, &error);
+    if (!url) {
+      batch.bad.push_back({record.url, record.line, describe(error)});
+      continue;
+    }
+    if (url->text.data() != record.url.data()) url->text = batch.keep(url->text);
+    batch.records[urls.size()] = record;
+    urls.push_back(*url);
+  }
+  batch.records.resize(urls.size());
+}
+
+bool LogSource::next(LogBlock& block) {
+  while (!reader_ || !reader_->next(block.batch)) {
+    if (reader_) {
+      const LineReader& lines = reader_->lines();
+      report_.files.push_back({lines.input().name(), reader_->format(), reader_->description()});
+      report_.lines += lines.lines();
+      report_.overlong += lines.overlong_lines();
+      if (!reader_->doubt().empty()) report_.notes.push_back(reader_->doubt());
+    }
+    const std::optional<std::string> path = files_.next_path();
+    if (!path) return false;
+    reader_.emplace(*path, options_);
+    files_.watch(reader_->lines());
+  }
+  block.file = report_.files.size();
+  files_.show_progress();
+  return true;
+}
+
+}  // namespace bloomfront
