@@ -2,7 +2,7 @@
 // refusal is a wrong drop. The journal takes 16 bytes a URL in $TMPDIR.
 #include <fmt/core.h>
 
-#include <cmath>
+#include <set>
 #include <string>
 
 #include "filter/bloom/file_journal.h"
@@ -38,8 +38,14 @@ int main(int argc, char** argv) try {
   double bits_sum = 0;
   double most_bits = 0;
   double highest_rate = 0;
+  std::set<std::uint64_t> dropped;
   for (std::uint64_t done = 0; done < urls; done += kBatch) {
-    offer(std::min(kBatch, urls - done), [&](std::size_t i) { return done + i; });
+    const std::size_t count = std::min(kBatch, urls - done);
+    if (offer(count, [&](std::size_t i) { return done + i; }) < count) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (fresh[i] == 0) dropped.insert(done + i);
+      }
+    }
     if (done < next_sample) continue;
     next_sample += next_sample / 100;
     const ChainStats chain = gate.stats().chain;
@@ -53,18 +59,22 @@ int main(int argc, char** argv) try {
   const double ns = watch.ns_each(urls);
   const GateStats stats = gate.stats();
 
-  // One URL in a hundred is offered again. One that was wrongly dropped may pass after a fold.
+  // One URL in a hundred is offered again. Only one that was wrongly dropped may pass, after a
+  // fold.
   std::uint64_t admitted_again = 0;
   for (std::uint64_t done = 0; done + kBatch <= urls / 100; done += kBatch) {
-    admitted_again += offer(kBatch, [&](std::size_t i) { return (done + i) * 100; });
+    offer(kBatch, [&](std::size_t i) { return (done + i) * 100; });
+    for (std::size_t i = 0; i < kBatch; ++i) {
+      admitted_again += fresh[i] != 0 && !dropped.contains((done + i) * 100);
+    }
   }
   fmt::print(
       "{{\"ns\":{},\"longest_wait_s\":{},\"false_drops\":{},\"predicted_false_drops\":{},"
       "\"admitted_again\":{},\"highest_error_rate\":{},\"mean_bits\":{},\"most_bits\":{},"
       "\"bytes\":{},\"peak_resident\":{},\"folds\":{}}}\n",
-      ns, watch.longest_seconds(), urls - stats.chain.keys, stats.predicted_false_drops,
-      admitted_again, highest_rate, bits_sum / samples, most_bits, stats.bytes.count,
-      peak_resident_bytes(), stats.chain.folds);
+      ns, watch.longest_seconds(), dropped.size(), stats.predicted_false_drops, admitted_again,
+      highest_rate, bits_sum / samples, most_bits, stats.bytes.count, peak_resident_bytes(),
+      stats.chain.folds);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;
