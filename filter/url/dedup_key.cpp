@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "filter/url/byte_vector.h"
 #include "filter/url/percent.h"
 
 namespace bloomfront {
@@ -11,6 +12,10 @@ struct Parameter {
   std::string_view name;
   std::string_view whole;
 };
+
+bool rules_apply(const UrlView& url, const KeyRules& rules) {
+  return (rules.sort_query || !rules.drop_params.empty()) && url.query_begin < url.text.size();
+}
 
 bool is_dropped(std::string_view name, const KeyRules& rules) {
   return std::any_of(
@@ -49,12 +54,23 @@ std::string_view apply_query_rules(std::string_view key, const KeyRules& rules,
   return scratch = rewritten;
 }
 
+[[gnu::noinline]] std::string_view rewritten_key(const UrlView& url, const KeyRules& rules,
+                                                 std::string& scratch) {
+  const std::string_view key = normalize_escapes(url.text, scratch);
+  return rules_apply(url, rules) ? apply_query_rules(key, rules, scratch) : key;
+}
+
 }  // namespace
 
 std::string_view dedup_key(const UrlView& url, const KeyRules& rules, std::string& scratch) {
-  const std::string_view key = normalize_escapes(url.text, scratch);
-  if ((!rules.sort_query && rules.drop_params.empty()) || url.query().empty()) return key;
-  return apply_query_rules(key, rules, scratch);
+  // A host holds no escapes, but the userinfo before it may.
+  const std::size_t from = url.host_begin > sizeof "https://" - 1 ? 0 : url.path_begin;
+  const std::size_t escape =
+      bytes::find<4>(url.text, from, [](bytes::Vector v) { return v == '%'; });
+  if (escape == url.text.size() && !rules_apply(url, rules)) [[likely]] {
+    return url.text;
+  }
+  return rewritten_key(url, rules, scratch);
 }
 
 }  // namespace bloomfront

@@ -2,6 +2,7 @@
 
 #include <unicode/uidna.h>
 
+#include "filter/url/byte_vector.h"
 #include "filter/url/ip_address.h"
 #include "filter/url/percent.h"
 
@@ -25,13 +26,21 @@ bool append_punycode(std::string_view name, std::string& out) {
                                   UIDNA_ERROR_DOMAIN_NAME_TOO_LONG | UIDNA_ERROR_LEADING_HYPHEN |
                                   UIDNA_ERROR_TRAILING_HYPHEN | UIDNA_ERROR_HYPHEN_3_4;
   if (idna == nullptr || name.size() > kMaxInternationalHostBytes) return false;
+  // Links come in runs on one host, and ICU takes several times as long as the rest of a URL.
+  thread_local std::string last_name;
+  thread_local std::string last_encoded;
+  if (name == last_name) {
+    out += last_encoded;
+    return true;
+  }
   char encoded[kMaxInternationalHostBytes];
   UIDNAInfo info = UIDNA_INFO_INITIALIZER;
   UErrorCode status = U_ZERO_ERROR;
   const int size = uidna_nameToASCII_UTF8(idna, name.data(), static_cast<int>(name.size()), encoded,
                                           sizeof encoded, &info, &status);
   if (U_FAILURE(status) || (info.errors & ~kTolerated) != 0) return false;
-  out.append(encoded, size);
+  last_name = name;
+  out += last_encoded.assign(encoded, size);
   return true;
 }
 
@@ -46,11 +55,14 @@ bool append_canonical_host(std::string_view written, std::string& out) {
     out += ']';
     return true;
   }
-  std::string decoded;
-  if (written.find('%') != std::string_view::npos) written = decoded = percent_decode(written);
-
   const std::size_t start = out.size();
-  if (std::none_of(written.begin(), written.end(), [](char c) { return ascii::is_high(c); })) {
+  std::string decoded;
+  const auto needs_mapping = [](bytes::Vector v) { return (v == '%') | (v < 0); };
+  const auto is_high = [](bytes::Vector v) { return v < 0; };
+  const bool plain = bytes::find(written, 0, needs_mapping) == written.size();
+  if (!plain && written.find('%') != std::string_view::npos)
+    written = decoded = percent_decode(written);
+  if (plain || bytes::find(written, 0, is_high) == written.size()) {
     out += written;
   } else if (!append_punycode(written, out)) {
     return false;

@@ -33,9 +33,9 @@ void append_number(unsigned value, int radix, std::string& out) {
 
 bool ends_in_number(std::string_view host) {
   if (host.ends_with('.')) host.remove_suffix(1);
+  if (host.empty() || (ascii::hex_value(host.back()) < 0 && host.back() != 'x')) return false;
   const std::string_view label = host.substr(host.rfind('.') + 1);
-  return !label.empty() && (std::all_of(label.begin(), label.end(), ascii::is_digit) ||
-                            ipv4_number(label).has_value());
+  return std::all_of(label.begin(), label.end(), ascii::is_digit) || ipv4_number(label).has_value();
 }
 
 bool append_ipv4(std::string_view text, std::string& out) {

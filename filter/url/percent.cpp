@@ -60,7 +60,7 @@ std::string percent_decode(std::string_view text) {
 std::string_view normalize_escapes(std::string_view text, std::string& scratch) {
   std::size_t copied = 0;
   for (std::size_t at = text.find('%'); at < text.size();
-       at = bytes::find<2>(text, at + 1, kEscapeMayChange)) {
+       at = bytes::find<3, 2>(text, at + 1, kEscapeMayChange)) {
     const int value = escaped_byte(text, at);
     if (value < 0) continue;
     const char byte = static_cast<char>(value);

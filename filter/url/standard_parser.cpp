@@ -18,7 +18,7 @@ std::string_view cleaned(std::string_view input, std::string& copy) {
   while (!input.empty() && blank(input.back())) input.remove_suffix(1);
   input = input.substr(0, input.find('#'));
   const auto breaks = [](auto c) { return (c == '\t') | (c == '\n') | (c == '\r'); };
-  if (bytes::find(input, 0, breaks) == input.size()) return input;
+  if (bytes::find<4>(input, 0, breaks) == input.size()) return input;
   copy = input;
   std::erase_if(copy, breaks);
   return copy;
@@ -85,13 +85,14 @@ std::optional<UrlError> take_authority(std::string_view& rest, UrlView& url, std
 // Appends the segments of `path` to `out`, whose own path begins at `path_begin` and ends in "/".
 void append_segments(std::string_view path, std::size_t path_begin, std::string& out) {
   const std::size_t start = out.size();
-  out.resize(start + 3 * path.size() + 1);
+  out.resize(start + 3 * path.size() + 2);
   char* const top = out.data() + path_begin + 1;
   char* segment = out.data() + start;
   char* end = segment;
   // False when the segment was "." or "..", and is gone.
   const auto close_segment = [&] {
-    const int dots = dots_in_segment({segment, end});
+    const bool may_be_dots = *segment == '.' || (segment[0] == '%' && segment[1] == '2');
+    const int dots = may_be_dots ? dots_in_segment({segment, end}) : 0;
     if (dots == 0) return true;
     end = segment;
     if (dots == 2 && end != top) {

@@ -10,18 +10,18 @@ namespace bloomfront {
 namespace {
 
 constexpr auto kEndsPlainHost = [](bytes::Vector v) {
-  return ~(bytes::in_range(v, 'a', 'z') | bytes::in_range(v, '-', '9')) | (v == '/');
+  return (bytes::outside_range(v, 'a', 'z') & bytes::outside_range(v, '-', '9')) | (v == '/');
 };
 
 // Marks every byte that a query escapes, and a few that it does not. The test with "| 2" finds
 // both "<" and ">".
 constexpr auto kOddInQuery = [](bytes::Vector v) {
-  return ~bytes::in_range(v, '$', '~') | ((v | 2) == '>') | (v == '\'');
+  return bytes::outside_range(v, '$', '~') | ((v | 2) == '>') | (v == '\'');
 };
 
 // Likewise for a path, and "?", "\", and a "/" before what may be a dot segment.
 constexpr auto kOddInPath = [](bytes::Vector v) {
-  return ~bytes::in_range(v, '$', 'z') | ((v | 2) == '>') | ((v | 2) == '^') | (v == '?') |
+  return bytes::outside_range(v, '$', 'z') | ((v | 2) == '>') | ((v | 2) == '^') | (v == '?') |
          (v == '`') | ((v == '/') & bytes::following((v == '.') | (v == '%')));
 };
 
@@ -50,14 +50,17 @@ bool is_name_or_plain_ipv4(std::string_view host) {
   const bool secure = text[4] == 's';
   const std::size_t host_begin = secure ? 8 : 7;
   if (std::memcmp(text.data() + host_begin - 3, "://", 3) != 0) return false;
-  std::size_t at = bytes::find(text, host_begin, kEndsPlainHost);
+  std::size_t at = bytes::find<2>(text, host_begin, kEndsPlainHost);
   if (at == host_begin || at == text.size()) return false;
   url.host_begin = host_begin;
   url.host_end = at;
-  // A number such as "0xde" ends in a letter too; neither ".com" nor ".de" can be one.
-  const bool surely_name = (text[at - 1] > 'f' && text[at - 1] != 'x') ||
-                           (text[at - 1] >= 'a' && text[at - 3] == '.' && text[at - 2] >= 'a');
-  if (!surely_name && !is_name_or_plain_ipv4(text.substr(host_begin, at - host_begin)))
+  // A host that ends in two letters may still be a number, such as "0xde", but ".com" and ".de"
+  // cannot. The operators do not short-circuit, because a mix of endings would be mispredicted.
+  static constexpr ascii::ByteSet kInNoNumber("ghijklmnopqrstuvwyz");
+  const int surely_name =
+      int{text[at - 2] >= 'a'} & int{text[at - 1] >= 'a'} &
+      (int{kInNoNumber(text[at - 1])} | int{kInNoNumber(text[at - 2])} | int{text[at - 3] == '.'});
+  if (surely_name == 0 && !is_name_or_plain_ipv4(text.substr(host_begin, at - host_begin)))
     return false;
   if (text[at] == ':') {
     const unsigned port = take_plain_number(text, ++at);
@@ -78,7 +81,7 @@ bool starts_dot_segment(std::string_view text) {
 // text before the fragment.
 [[gnu::always_inline]] inline bool has_plain_target(std::string_view text, std::size_t at,
                                                     UrlView& url) {
-  for (; (at = bytes::find<1>(text, at, kOddInPath)) < text.size(); ++at) {
+  for (; (at = bytes::find<3, 1>(text, at, kOddInPath)) < text.size(); ++at) {
     const char c = text[at];
     if (c == '?' || c == '#') break;
     if (c == '/' ? starts_dot_segment(text.substr(at + 1)) : c == '\\' || kEscapedInPath(c)) {
@@ -86,7 +89,7 @@ bool starts_dot_segment(std::string_view text) {
     }
   }
   url.query_begin = at;
-  for (; (at = bytes::find(text, at, kOddInQuery)) < text.size() && text[at] != '#'; ++at) {
+  for (; (at = bytes::find<2>(text, at, kOddInQuery)) < text.size() && text[at] != '#'; ++at) {
     if (kEscapedInQuery(text[at])) return false;
   }
   url.text = {text.data(), at};

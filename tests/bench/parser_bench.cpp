@@ -39,7 +39,7 @@ Texts generated_urls(const std::string& host, const std::string& letter, std::si
   Texts urls;
   while (urls.size() < 2'000'000 / (path_bytes + 30)) {
     std::string url = (random() % 4 == 0 ? "http://" : "https://") + host;
-    if (host.empty())
+    if (host.empty() || host.ends_with('-'))
       url += "www.site" + std::to_string(random() % 100'000) + (random() % 3 == 0 ? ".de" : ".com");
     const std::size_t size = url.size() + path_bytes / 2 + random() % path_bytes;
     for (url += '/'; url.size() < size;) url += random() % 8 == 0 ? "/" : letter;
@@ -121,7 +121,7 @@ void run(std::string_view subject, const char* folder) {
     time_urls("percent-encoded, 130 bytes", generated_urls("", "%E6%97%A5", 100));
     time_urls("upper-case host", generated_urls("Example.org", "a", 32));
     time_urls("non-ASCII path", generated_urls("", "日", 32));
-    time_urls("non-ASCII host", generated_urls("bücher.example", "a", 32));
+    time_urls("non-ASCII host", generated_urls("bücher-", "a", 32));
   } else if (folder != nullptr) {
     time_pages(folder, sampled_pages(folder));
   } else {

@@ -94,6 +94,7 @@ void write_html_links(const HtmlFacts& facts, const UrlView& page, Charset& char
   }
   const bool base_is_page = base != nullptr && base->text == page.text;
 
+  sink.expect(facts.links.size());
   if (facts.refresh) {
     const std::string_view target = refresh_target(decoder.text(*facts.refresh));
     if (!target.empty()) sink.add(decoder.with_encoded_query(target), base, links);

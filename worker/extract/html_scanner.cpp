@@ -8,6 +8,8 @@
 namespace bloomfront {
 namespace {
 
+constexpr std::size_t kRecentSpellings = 8192;
+
 bool is_one_of(std::string_view tag, std::initializer_list<std::string_view> names) {
   return std::any_of(names.begin(), names.end(),
                      [&](std::string_view name) { return ascii::same_letters(tag, name); });
@@ -66,6 +68,9 @@ inline void HtmlScanner::keep_link(HtmlFacts::Link link) {
     facts_.cut = true;
   } else if (spellings_.insert(link.text)) {
     facts_.links.push_back(link);
+    // Repeats are mostly near each other, and a table that outgrew the cache would cost more than
+    // resolving the distant ones again.
+    if (spellings_.size() == kRecentSpellings) spellings_.clear(kRecentSpellings);
   }
 }
 
@@ -75,7 +80,7 @@ inline void HtmlScanner::read_anchor(std::size_t at) {
   if (html_.size() - at > kUsual.size() &&
       std::memcmp(&html_[at], kUsual.data(), kUsual.size()) == 0) {
     const std::size_t begin = at + kUsual.size();
-    const std::size_t end = bytes::find(html_, begin, kEndsPlainLink);
+    const std::size_t end = bytes::find<4>(html_, begin, kEndsPlainLink);
     if (html_[end] == '"' || html_[end] == '#')
       return keep_link({{&html_[begin], end - begin}, true});
   }
@@ -87,7 +92,7 @@ void HtmlScanner::add_link(std::optional<std::string_view> value) {
   // Searching the page, not the value, lets whole vectors be read around a short value.
   const std::size_t begin = value->data() - html_.data();
   const std::string_view page = html_.substr(0, begin + value->size());
-  const std::size_t end = bytes::find(page, begin, kEndsPlainLink);
+  const std::size_t end = bytes::find<3>(page, begin, kEndsPlainLink);
   const bool plain = end == page.size() || page[end] == '#';
   keep_link({plain ? value->substr(0, end - begin) : *value, plain});
 }

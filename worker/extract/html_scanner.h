@@ -17,7 +17,7 @@ struct HtmlFacts {
     bool plain;  // ASCII with no character reference, so that there is nothing to decode.
     bool operator==(const Link&) const = default;
   };
-  std::vector<Link> links;  // Each spelling once. Plain ones have lost their fragment.
+  std::vector<Link> links;  // Without most repeats. Plain ones have lost their fragment.
   std::optional<std::string_view> base;
   std::optional<std::string_view> refresh;  // The content of <meta http-equiv=refresh>.
   std::string_view charset;

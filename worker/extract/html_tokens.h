@@ -77,7 +77,7 @@ class TagReader {
     const std::size_t begin = at_;
     const signed char quote = at_ < html_.size() ? html_[at_] : '>';
     if (quote == '"' || quote == '\'') {
-      at_ = bytes::find(html_, begin + 1, [quote](bytes::Vector v) { return v == quote; });
+      at_ = bytes::find<2>(html_, begin + 1, [quote](bytes::Vector v) { return v == quote; });
       value_ = part(begin + 1);
       if (at_ < html_.size()) ++at_;
     } else {

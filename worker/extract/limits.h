@@ -4,7 +4,7 @@
 
 namespace bloomfront {
 
-// What one page may yield, counting each link once.
+// What one page may yield.
 inline constexpr std::size_t kMaxLinks = 1'000'000;
 inline constexpr std::size_t kMaxLinkBytes = std::size_t{32} << 20;
 // The sitemaps.org limit, which also bounds what a gzip sitemap may inflate to.

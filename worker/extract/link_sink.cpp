@@ -11,6 +11,10 @@ void LinkSink::start_page() {
   cut_ = false;
 }
 
+void LinkSink::expect(std::size_t links) {
+  if (links > 512) urls_.clear(links);
+}
+
 bool LinkSink::charge(const UrlView& base) {
   // A long base is copied for every link, also for those that prove to be repeats.
   base_bytes_ += base.text.size();

@@ -12,6 +12,8 @@ namespace bloomfront {
 class LinkSink {
  public:
   void start_page();
+  // Optional, before the first add().
+  void expect(std::size_t links);
   // Appends the URL and "\n" to `out`, unless it is a repeat, no http(s) URL, or past a limit.
   // Without a base, only absolute URLs count.
   void add(std::string_view link, const UrlView* base, std::string& out);

@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <bit>
 #include <random>
 
 namespace bloomfront {
@@ -34,8 +35,8 @@ void RepeatFilter::grow() {
   }
 }
 
-void RepeatFilter::clear() {
-  slots_.assign(1024, 0);
+void RepeatFilter::clear(std::size_t expected) {
+  slots_.assign(std::bit_ceil(std::max<std::size_t>(2 * expected, 1024)), 0);
   size_ = 0;
 }
 

@@ -13,7 +13,8 @@ class RepeatFilter {
   RepeatFilter();
   // False for a repeat.
   bool insert(std::string_view text);
-  void clear();
+  // Makes room for about `expected` texts at once, which is quicker than growing.
+  void clear(std::size_t expected = 0);
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:

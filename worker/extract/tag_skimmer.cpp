@@ -103,6 +103,7 @@ void skim(std::string_view html, std::size_t from, Skimmed& result) {
       html.copy(tail, sizeof tail, at);
       block = tail;
     }
+    __builtin_prefetch(block + 8 * kSkimBlock);
     const MarkupBits m = kMarkupBits(block);
     value_may_start |= m.equals_or_blank << 1;
     const std::uint64_t doubts =
