@@ -19,6 +19,7 @@ if(BLOOMFRONT_PROGRAMS)
       add_subdirectory(${folder})
     endif()
   endforeach()
+  include(scripts/cmake/install.cmake)
 endif()
 
 if(BLOOMFRONT_TESTS)

@@ -20,3 +20,4 @@ find_package(fmt REQUIRED)
 find_package(absl REQUIRED)
 bloomfront_library(protocol PUBLIC bloomfront_wire
                    PRIVATE bloomfront_bloom PkgConfig::zmq fmt::fmt absl::strings)
+add_subdirectory(python)

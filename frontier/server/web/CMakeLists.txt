@@ -1,5 +1,5 @@
 find_package(fmt REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 
 # The page is compiled in, so that it can never differ from the program that feeds it.
 foreach(kind html css js)

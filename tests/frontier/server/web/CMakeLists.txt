@@ -1,0 +1,1 @@
+bloomfront_test(web bloomfront_web PkgConfig::httplib)
