@@ -5,8 +5,17 @@ namespace bloomfront {
 std::vector<Command> all_commands() {
   return {
       // Crawling.
+      crawl_command(),
+      frontier_command(),
 
       // Steering a crawl.
+      status_command(),
+      add_command(),
+      check_command(),
+      pause_command(),
+      resume_command(),
+      stop_command(),
+      delay_command(),
 
       // Logs.
       replay_command(),

@@ -8,8 +8,17 @@
 namespace bloomfront {
 
 // Crawling.
+[[nodiscard]] Command crawl_command();
+[[nodiscard]] Command frontier_command();
 
 // Steering a crawl.
+[[nodiscard]] Command status_command();
+[[nodiscard]] Command add_command();
+[[nodiscard]] Command check_command();
+[[nodiscard]] Command pause_command();
+[[nodiscard]] Command resume_command();
+[[nodiscard]] Command stop_command();
+[[nodiscard]] Command delay_command();
 
 // Logs.
 [[nodiscard]] Command replay_command();

@@ -144,14 +144,14 @@ std::optional<Listener::Message> Listener::receive() {
   return std::nullopt;
 }
 
-Listener::Sent Listener::send(const PeerId& peer, const wire::Reply& reply) {
+Listener::Sent Listener::send(const PeerId& peer, std::string_view reply) {
   try {
     if (!frames::send(sockets_->router, zmq::message_t(peer), true)) return Sent::kPeerFull;
   } catch (const zmq::error_t& error) {
     if (error.num() != EHOSTUNREACH) throw;
     return Sent::kPeerGone;
   }
-  frames::send(sockets_->router, frames::encode(reply));
+  frames::send(sockets_->router, zmq::message_t(reply));
   return Sent::kQueued;
 }
 

@@ -48,7 +48,7 @@ class Listener {
 
   // Empty if nothing is waiting. A message of several frames is dropped.
   [[nodiscard]] std::optional<Message> receive();
-  Sent send(const PeerId& peer, const wire::Reply& reply);
+  Sent send(const PeerId& peer, std::string_view reply);
 
   // The addresses of clients whose key was refused since the last call, up to a few.
   [[nodiscard]] std::vector<std::string> take_refusals();

@@ -38,7 +38,7 @@ class Answering {
     wire::Reply reply;
     reply.set_id(request.id());
     reply.mutable_status();
-    listener.send(message.peer, reply);
+    listener.send(message.peer, reply.SerializeAsString());
   }
   std::jthread thread_;
 };

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "frontier/core/entry.h"
+#include "frontier/core/now.h"
+
+namespace bloomfront {
+
+enum class Outcome : std::uint8_t { kFetched, kFailed, kSkipped };
+
+// How a queue entry ended.
+struct Ending {
+  Outcome outcome{};
+  std::uint32_t status = 0;
+  std::string_view reason;
+  std::string_view type;
+  std::string_view location;
+  std::uint64_t bytes = 0;
+  std::uint32_t ms = 0;
+  bool in_scope = true;
+};
+
+// Formats the lines of crawl.jsonl.
+class RecordWriter {
+ public:
+  void append(std::string& out, std::string_view origin, const Entry& entry, const Ending& ending,
+              WallTime time);
+
+ private:
+  WallTime time_ = WallTime::min();
+  std::string time_text_;
+};
+
+// Such as "2024-03-05T10:00:00.250Z".
+[[nodiscard]] std::string iso_time(WallTime time);
+
+// Text from a server or a client, cut short and with everything but printable ASCII as "?", so
+// that it is safe in a header, a table or a terminal.
+[[nodiscard]] std::string printable(std::string_view text, std::size_t limit = 512);
+
+}  // namespace bloomfront

@@ -1,0 +1,162 @@
+#include "frontier/core/politeness.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "filter/bloom/fingerprint.h"
+#include "filter/url/host.h"
+
+namespace bloomfront {
+namespace {
+
+template <typename Narrow>
+Narrow saturate(std::uint64_t value) {
+  return static_cast<Narrow>(std::min<std::uint64_t>(value, std::numeric_limits<Narrow>::max()));
+}
+
+}  // namespace
+
+std::string_view group_name(std::string_view host, Settings::Politeness::Group group) {
+  if (host.ends_with('.')) host.remove_suffix(1);
+  return group == Settings::Politeness::Group::kDomain ? registrable_domain(host) : host;
+}
+
+Politeness::Politeness(const Settings::Politeness& settings,
+                       const std::vector<Settings::Host>& hosts)
+    : settings_(settings) {
+  // Where several sections meet in one group, the politest wins.
+  absl::flat_hash_map<GroupId, Settings::Host> merged;
+  for (const Settings::Host& host : hosts) {
+    Settings::Host& all = merged[find_or_add_group(host_of("//" + host.name))];
+    all.delay = std::max(all.delay, host.delay);
+    if (host.connections) {
+      all.connections = std::min(*host.connections, all.connections.value_or(*host.connections));
+    }
+  }
+  for (const auto& [id, host] : merged) {
+    if (host.delay) groups_[id].delay_ms = saturate<std::uint32_t>(host.delay->count());
+    if (host.connections) groups_[id].connections = saturate<std::uint16_t>(*host.connections);
+  }
+}
+
+Politeness::GroupId Politeness::find_or_add_group(std::string_view host) {
+  const std::uint64_t hash = fingerprint_of(group_name(host, settings_.group), 0).low;
+  const auto [found, added] = group_ids_.try_emplace(hash, groups_.size());
+  if (added) {
+    groups_.push_back({.delay_ms = saturate<std::uint32_t>(settings_.delay.count()),
+                       .connections = saturate<std::uint16_t>(settings_.host_connections)});
+  }
+  return found->second;
+}
+
+void Politeness::add_origin(std::string_view name) {
+  seats_.push_back({find_or_add_group(host_of(name))});
+}
+
+void Politeness::reserve(OriginId origins) {
+  seats_.reserve(origins);
+  groups_.reserve(origins);
+  group_ids_.reserve(origins);
+}
+
+void Politeness::line_up(GroupId id, bool urgent) {
+  Group& group = groups_[id];
+  if (group.first == kNone || group.in_flight >= group.connections) return;
+  // An urgent group may stand in line twice. Each turn is checked, so the second does no harm.
+  if (urgent) {
+    line_.push_front(id);
+  } else if (!group.in_line) {
+    line_.push_back(id);
+  }
+  group.in_line = true;
+}
+
+void Politeness::wake(OriginId origin, bool urgent) {
+  Seat& seat = seats_[origin];
+  if (seat.awake && !urgent) return;
+  if (std::exchange(seat.asleep, false)) --asleep_;
+  Group& group = groups_[seat.group];
+  if (!std::exchange(seat.awake, true)) {
+    ++awake_;
+    seat.next = kNone;
+    (group.first == kNone ? group.first : seats_[group.last].next) = origin;
+    group.last = origin;
+  }
+  line_up(seat.group, urgent);
+}
+
+void Politeness::sleep_until(OriginId origin, Instant time) {
+  Seat& seat = seats_[origin];
+  if (seat.awake) return;
+  if (!std::exchange(seat.asleep, true)) ++asleep_;
+  origin_timers_.emplace(time, origin);
+}
+
+std::optional<OriginId> Politeness::next_turn(Instant now) {
+  for (; !origin_timers_.empty() && origin_timers_.top().first <= now; origin_timers_.pop()) {
+    const OriginId origin = origin_timers_.top().second;
+    if (seats_[origin].asleep) wake(origin);
+  }
+  for (; !group_timers_.empty() && group_timers_.top().first <= now; group_timers_.pop()) {
+    line_.push_back(group_timers_.top().second);
+  }
+  while (!line_.empty()) {
+    const GroupId id = line_.front();
+    line_.pop_front();
+    Group& group = groups_[id];
+    if (!group.in_line) continue;
+    if (group.first == kNone || group.in_flight >= group.connections) {
+      group.in_line = false;
+    } else if (group.due > now) {
+      group_timers_.emplace(group.due, id);
+    } else {
+      const OriginId origin = group.first;
+      group.first = seats_[origin].next;
+      seats_[origin].awake = false;
+      --awake_;
+      group.in_line = false;
+      line_up(id, false);
+      return origin;
+    }
+  }
+  return std::nullopt;
+}
+
+void Politeness::started(OriginId origin, Millis crawl_delay, Instant now) {
+  Group& group = groups_[seats_[origin].group];
+  ++group.in_flight;
+  // With several connections, starts are a delay apart too.
+  hold_until(origin, now + std::max(delay(origin), crawl_delay));
+}
+
+void Politeness::ended(OriginId origin, Millis crawl_delay, Instant now) {
+  const GroupId id = seats_[origin].group;
+  --groups_[id].in_flight;
+  hold_until(origin, now + std::max(delay(origin), crawl_delay));
+  line_up(id, false);
+}
+
+void Politeness::hold_until(OriginId origin, Instant time) {
+  Instant& due = groups_[seats_[origin].group].due;
+  due = std::max(due, time);
+}
+
+std::optional<Instant> Politeness::next_due() const {
+  if (!line_.empty()) return Instant();
+  std::optional<Instant> due;
+  for (const Timers* timers : {&group_timers_, &origin_timers_}) {
+    if (!timers->empty()) due = std::min(due.value_or(Instant::max()), timers->top().first);
+  }
+  return due;
+}
+
+void Politeness::set_delay(std::string_view host, Millis delay) {
+  const GroupId id = find_or_add_group(host);
+  Group& group = groups_[id];
+  // The wait that is under way changes by as much, so a shorter delay takes effect at once.
+  group.due += delay - Millis(group.delay_ms);
+  group.delay_ms = saturate<std::uint32_t>(delay.count());
+  line_up(id, true);
+}
+
+}  // namespace bloomfront

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <optional>
+#include <queue>
+#include <vector>
+
+#include "config/settings.h"
+#include "frontier/core/now.h"
+#include "frontier/core/origin.h"
+
+namespace bloomfront {
+
+// The name of the group whose delay and connection limit a host shares.
+[[nodiscard]] std::string_view group_name(std::string_view host, Settings::Politeness::Group group);
+
+// Decides whose turn it is. Origins belong to groups, a host or a domain each, and a group has one
+// delay and one connection limit. Due groups take turns, and so do the origins within a group, so
+// none starves another.
+class Politeness {
+ public:
+  Politeness(const Settings::Politeness& settings, const std::vector<Settings::Host>& hosts);
+
+  // Origins are added in the order of their ids.
+  void add_origin(std::string_view name);
+  void reserve(OriginId origins);
+  [[nodiscard]] OriginId origin_count() const { return static_cast<OriginId>(seats_.size()); }
+
+  // The origin has something to send. An urgent one goes ahead of other groups that are due.
+  void wake(OriginId origin, bool urgent = false);
+  // It will have at `time`, unless it is woken sooner.
+  void sleep_until(OriginId origin, Instant time);
+
+  // An origin that may start a fetch now. It has no further turn until it is woken again.
+  [[nodiscard]] std::optional<OriginId> next_turn(Instant now);
+  // `crawl_delay` is what the origin's robots.txt asks for.
+  void started(OriginId origin, Millis crawl_delay, Instant now);
+  void ended(OriginId origin, Millis crawl_delay, Instant now);
+  void hold_until(OriginId origin, Instant time);
+
+  // When next_turn() may next give something, without any other event.
+  [[nodiscard]] std::optional<Instant> next_due() const;
+  // No origin waits for a turn or sleeps.
+  [[nodiscard]] bool idle() const { return awake_ == 0 && asleep_ == 0; }
+
+  [[nodiscard]] Millis delay(OriginId origin) const { return Millis(group_of(origin).delay_ms); }
+  // Lasts for this run, and covers origins that come later.
+  void set_delay(std::string_view host, Millis delay);
+  // The worker that had the group last, which still has its connection.
+  [[nodiscard]] std::uint32_t& last_worker(OriginId origin) {
+    return groups_[seats_[origin].group].last_worker;
+  }
+
+ private:
+  using GroupId = std::uint32_t;
+  static constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
+
+  struct Group {
+    Instant due{};
+    OriginId first = kNone;  // Its awake origins, linked through Seat::next.
+    OriginId last = kNone;
+    std::uint32_t delay_ms = 0;
+    std::uint32_t last_worker = 0;
+    std::uint16_t connections = 0;
+    std::uint16_t in_flight = 0;
+    bool in_line = false;  // It is in `line_` or `group_timers_`.
+  };
+  struct Seat {
+    GroupId group;
+    OriginId next = kNone;
+    bool awake = false;
+    bool asleep = false;
+  };
+  using Timer = std::pair<Instant, std::uint32_t>;
+  using Timers = std::priority_queue<Timer, std::vector<Timer>, std::greater<>>;
+
+  [[nodiscard]] const Group& group_of(OriginId origin) const {
+    return groups_[seats_[origin].group];
+  }
+  GroupId find_or_add_group(std::string_view host);
+  void line_up(GroupId id, bool urgent);
+
+  Settings::Politeness settings_;
+  std::vector<Seat> seats_;
+  std::vector<Group> groups_;
+  // By a hash of the name: a collision only makes two hosts share one allowance.
+  absl::flat_hash_map<std::uint64_t, GroupId> group_ids_;
+  std::deque<GroupId> line_;
+  Timers group_timers_;
+  Timers origin_timers_;
+  std::uint64_t awake_ = 0;
+  std::uint64_t asleep_ = 0;
+};
+
+}  // namespace bloomfront

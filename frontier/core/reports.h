@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "frontier/core/crawl_state.h"
+#include "frontier/core/intake.h"
+
+namespace bloomfront {
+
+// Decides what follows from a lease's end: a record, new links, a retry or a back-off.
+class Reports {
+ public:
+  // Why the crawl may not have got far. These are for the closing summary.
+  struct Findings {
+    std::string dead_end;              // Why the first page led nowhere.
+    std::vector<std::string> strayed;  // "SEED redirects to URL", outside its domain.
+    bool any_answer = false;
+  };
+
+  Reports(CrawlState& crawl, Intake& intake) : crawl_(crawl), intake_(intake) {}
+
+  void take(const Lease& lease, const wire::Report& report);
+  // The lease's worker is gone. `crashed`: it died, perhaps of this URL. `alone`: it held no other.
+  void take_back(const Lease& lease, bool crashed, bool alone);
+
+  [[nodiscard]] const Findings& findings() const { return findings_; }
+
+ private:
+  void take_page(const Lease& lease, const wire::Report& report);
+  void take_answer(const Lease& lease, const Entry& entry, const wire::Report& report);
+  void take_links(const Entry& entry, const wire::Report& report);
+  void take_redirect(const Lease& lease, const Entry& entry, const wire::Report& report);
+  bool retry(const Lease& lease, Taken& taken, bool back_off_url);
+
+  void take_robots(const Lease& lease, const wire::Report& report);
+  void adopt_robots(OriginId origin, std::string_view body);
+
+  void note_answer(OriginId origin);
+  void host_failed(OriginId origin, const Lease& lease, const wire::Report& report,
+                   std::string_view context);
+  void end_turn(const Lease& lease);
+
+  CrawlState& crawl_;
+  Intake& intake_;
+  Findings findings_;
+  std::string url_;  // Of the entry being reported.
+  std::string scratch_;
+};
+
+[[nodiscard]] Ending answered(const wire::Report& report);
+[[nodiscard]] bool is_redirect(const wire::Report& report);
+[[nodiscard]] inline bool is_throttled(const wire::Report& report) {
+  return report.outcome() == wire::Report::ANSWERED &&
+         (report.status() == 429 || report.status() == 503);
+}
+
+}  // namespace bloomfront

@@ -1,0 +1,110 @@
+#include "frontier/core/workers.h"
+
+#include <algorithm>
+
+namespace bloomfront {
+namespace {
+
+std::uint32_t short_id(std::uint64_t id) { return static_cast<std::uint32_t>(id); }
+
+}  // namespace
+
+Workers::Workers(std::uint64_t first_id, std::uint64_t run)
+    : next_session_(first_id), next_lease_(run << 44) {}
+
+Session& Workers::open(std::string_view peer, std::string_view name, Instant now) {
+  Session& session = *sessions_.emplace_back(std::make_unique<Session>());
+  session.id = ++next_session_;
+  session.peer = peer;
+  session.name = name;
+  session.heard = session.reconciled = now;
+  by_short_id_[short_id(session.id)] = &session;
+  return session;
+}
+
+Session* Workers::find(std::uint64_t id) {
+  const auto found = by_short_id_.find(short_id(id));
+  return found != by_short_id_.end() && found->second->id == id ? found->second : nullptr;
+}
+
+std::vector<Lease> Workers::close(Session& session) {
+  std::vector<std::uint64_t> ids;
+  for (const auto& [id, lease] : session.leases) ids.push_back(id);
+  std::sort(ids.begin(), ids.end());
+  std::vector<Lease> leases;
+  leases.reserve(ids.size());
+  for (const std::uint64_t id : ids) leases.push_back(release(session, id).value());
+  by_short_id_.erase(short_id(session.id));
+  std::erase_if(sessions_, [&](const auto& other) { return other.get() == &session; });
+  return leases;
+}
+
+Session* Workers::find_idle() {
+  for (const auto& session : sessions_) {
+    if (session->has_room() && session->leases.empty()) return session.get();
+  }
+  return nullptr;
+}
+
+Session* Workers::next_with_room(const Session* reserved) {
+  for (std::size_t tried = 0; tried < sessions_.size(); ++tried) {
+    if (++rotation_ >= sessions_.size()) rotation_ = 0;
+    Session& session = *sessions_[rotation_];
+    if (session.has_room() && &session != reserved) return &session;
+  }
+  return nullptr;
+}
+
+Session& Workers::prefer(std::uint32_t last, Session& next, const Session* reserved) {
+  if (last == short_id(next.id)) return next;
+  const auto found = by_short_id_.find(last);
+  if (found == by_short_id_.end()) return next;
+  Session& session = *found->second;
+  const bool even = session.leases.size() <= next.leases.size() + next.leases.size() / 4;
+  return session.has_room() && &session != reserved && even ? session : next;
+}
+
+wire::Lease& Workers::grant(Session& session, Lease lease) {
+  lease.work = session.work_number;
+  if (lease.errand) ++errands_in_flight_;
+  session.leases.emplace(++next_lease_, std::move(lease));
+  ++in_flight_;
+  wire::Lease& message = *session.work.mutable_work()->add_leases();
+  message.set_id(next_lease_);
+  return message;
+}
+
+std::optional<Lease> Workers::release(Session& session, std::uint64_t lease_id) {
+  const auto found = session.leases.find(lease_id);
+  if (found == session.leases.end()) return std::nullopt;
+  Lease lease = std::move(found->second);
+  session.leases.erase(found);
+  session.solitary = false;
+  --in_flight_;
+  if (lease.errand) --errands_in_flight_;
+  return lease;
+}
+
+void Workers::send_work(Dismissed dismissed, std::vector<Outgoing>& out) {
+  for (const auto& session : sessions_) {
+    const bool finished =
+        dismissed == Dismissed::kAll ||
+        (dismissed == Dismissed::kLocal && session->name.starts_with(kLocalWorkerPrefix));
+    wire::Work& work = *session->work.mutable_work();
+    if (session->unanswered.empty()) {
+      if (work.leases().empty() && !finished) continue;
+      session->unanswered.push_back(0);
+    }
+    work.set_session(session->id);
+    work.set_finished(finished);
+    for (const std::uint64_t request : session->unanswered) {
+      session->work.set_id(request);
+      work.set_number(session->work_number++);
+      out.push_back({session->peer, session->work.SerializeAsString()});
+      work.clear_leases();
+    }
+    session->unanswered.clear();
+  }
+}
+
+}  // namespace bloomfront
