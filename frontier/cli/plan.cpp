@@ -4,6 +4,7 @@
 
 #include "config/plan_report.h"
 #include "config/values.h"
+#include "filter/replay/replay.h"
 #include "frontier/cli/commands.h"
 
 namespace bloomfront {
@@ -15,9 +16,15 @@ Workload workload_of(const Arguments& arguments) {
         "plan needs either --urls N or a log, as in: bloomfront plan --urls 50M");
   }
   Workload workload;
-  workload.urls = *arguments.count("urls", 1, kMaxCapacity);
-  workload.expiring = arguments.count("expiring", 0, workload.urls).value_or(workload.expiring);
   workload.url_length = arguments.count("url-length", 1, 4096).value_or(workload.url_length);
+  workload.urls = arguments.has("urls")
+                      ? *arguments.count("urls", 1, kMaxCapacity)
+                      : count_distinct_urls(arguments.operands(), log_options(arguments),
+                                            arguments.settings().url);
+  if (workload.urls == 0)
+    throw std::runtime_error(
+        "the logs hold no URL; `bloomfront replay` shows why lines are invalid");
+  workload.expiring = arguments.count("expiring", 0, workload.urls).value_or(workload.expiring);
   return workload;
 }
 
@@ -74,14 +81,14 @@ Command plan_command() {
           "If that passes --memory and no error rate was given, it takes the lowest rate that "
           "fits, up to 1%.",
       .operands = {"[LOG...]", 0, Operands::kMany},
-      .flags =
+      .flags = with_log_flags(
           {{"urls", "N",
             "How many distinct URLs the crawl finds. Without it, those of the logs are counted."},
            {"expiring", "N", "How many of them match an expiry.rule."},
            {"url-length", "N",
             "Their mean length in bytes, for the disk and the exact set. Default: 80."},
            {"memory", "SIZE", "Choose settings that keep each frontier's filter within this."},
-           {"write", "FILE", "Save the best settings as an INI file."}},
+           {"write", "FILE", "Save the best settings as an INI file."}}),
       .sections = {"filter", "expiry", "url", "cluster"},
       .json = true,
       .examples = {{"What the defaults cost", "bloomfront plan --urls 50M"},
