@@ -82,7 +82,9 @@ Decoded inflate_all(int wrapper, std::string_view input, std::size_t limit, std:
     state->next_out = streams.out.data();
     state->avail_out = streams.out.size();
     const int result = isal_inflate(state.get());
-    streams.advance(offered - state->avail_in, streams.out.size() - state->avail_out);
+    // After an error, isa-l may leave avail_in wrapped around.
+    streams.advance(result == ISAL_DECOMP_OK ? offered - state->avail_in : 0,
+                    streams.out.size() - state->avail_out);
     if (result != ISAL_DECOMP_OK) return Progress::kDamaged;
     if (state->block_state != ISAL_BLOCK_FINISH) return Progress::kMore;
     if (wrapper != ISAL_GZIP || !starts_gzip_member(streams.in)) return Progress::kEnd;

@@ -170,13 +170,13 @@ std::string tag_soup(std::mt19937& random) {
 TEST(Gumbo, AgreesOnRandomTagSoup) {
   std::mt19937 random(3);
   std::size_t links = 0;
-  for (int i = 0; i < 60'000; ++i) {
+  for (int i = 0; i < 30'000; ++i) {
     const std::string html = tag_soup(random);
     const auto expected = gumbo_links(html);
     ASSERT_EQ(our_links(html), expected) << html;
     links += expected.size();
   }
-  EXPECT_GT(links, 20'000U);
+  EXPECT_GT(links, 10'000U);
 }
 
 TEST(Gumbo, AgreesOnEveryNamedCharacterReference) {

@@ -1,24 +1,10 @@
 #include <gtest/gtest.h>
-#include <zlib.h>
 
+#include "tests/support/crawl_output.h"
 #include "tests/worker/extract/extraction.h"
 
 namespace bloomfront::testing {
 namespace {
-
-std::string gzipped(std::string text) {
-  z_stream stream{};
-  deflateInit2(&stream, 1, Z_DEFLATED, 31, 8, Z_DEFAULT_STRATEGY);
-  std::string packed(deflateBound(&stream, text.size()), '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(text.data());
-  stream.avail_in = text.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  deflate(&stream, Z_FINISH);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
 
 Extraction sitemap(std::string_view body) {
   return extraction(body, "application/octet-stream", {.sitemap = true});
@@ -47,8 +33,8 @@ TEST(Sitemap, IndexListsSitemaps_C31) {
 TEST(Sitemap, MayBeTextOrGzipOrInAnotherCharset) {
   const std::string text = "http://example.org/a\r\n\r\nrelative\r HTTP://example.org/é";
   for (const std::string& body :
-       {text, gzipped(text), gzipped(text.substr(0, 9)) + gzipped(text.substr(9)),
-        gzipped("<urlset>" + entry("/a") + entry("/é") + "</urlset>"),
+       {text, gzip_of(text), gzip_of(text.substr(0, 9)) + gzip_of(text.substr(9)),
+        gzip_of("<urlset>" + entry("/a") + entry("/é") + "</urlset>"),
         "<?xml version='1.0' encoding='windows-1252'?><urlset>" + entry("/a") + entry("/\xE9") +
             "</urlset>"}) {
     const Extraction found = sitemap(body);
@@ -60,7 +46,7 @@ TEST(Sitemap, MayBeTextOrGzipOrInAnotherCharset) {
 TEST(Sitemap, ContentDecidesForASeedButNotForALink) {
   const std::string xml = "<urlset>" + entry("/a") + "</urlset>";
   EXPECT_EQ(extraction(xml, "text/html", {.seed = true}).links, Urls{"/a"});
-  EXPECT_EQ(extraction(gzipped(xml), "application/gzip", {.seed = true}).links, Urls{"/a"});
+  EXPECT_EQ(extraction(gzip_of(xml), "application/gzip", {.seed = true}).links, Urls{"/a"});
   EXPECT_EQ(extraction("http://example.org/a", "text/plain", {.seed = true}).links, Urls{"/a"});
   EXPECT_EQ(extraction("See\nhttp://example.org/a", "text/plain", {.seed = true}).links, Urls{});
   EXPECT_EQ(extraction("http://example.org/a", "text/plain").links, Urls{});
@@ -71,7 +57,7 @@ TEST(Sitemap, InflatingPastFiftyMegabytesIsCutAndReported_C31) {
   for (const std::string& body :
        {"<urlset>" + entry("/a") + padding + entry("/late") + "</urlset>",
         "http://example.org/a" + padding + "http://example.org/cut-in-two\n"}) {
-    const Extraction found = sitemap(gzipped(body));
+    const Extraction found = sitemap(gzip_of(body));
     EXPECT_EQ(found.links, Urls{"/a"});
     EXPECT_TRUE(found.cut);
     EXPECT_NE(found.problem.find("50 MiB"), std::string::npos);
@@ -82,10 +68,13 @@ TEST(Sitemap, DamageKeepsWhatCameBeforeAndIsNamed) {
   const Extraction broken = sitemap("<urlset>" + entry("/a") + "\n<url><loc>/b</url>");
   EXPECT_EQ(broken.links, Urls{"/a"});
   EXPECT_EQ(broken.problem, "its XML was read only up to line 2: mismatched tag");
-  const std::string packed = gzipped("http://example.org/a\nhttp://example.org/maybe-cut");
+  const std::string packed = gzip_of("http://example.org/a\nhttp://example.org/maybe-cut");
   const Extraction torn = sitemap(packed.substr(0, packed.size() - 10));
   EXPECT_EQ(torn.links, Urls{"/a"});
   EXPECT_NE(torn.problem.find("gzip"), std::string::npos);
+  using namespace std::string_view_literals;
+  const auto garbled = "\037\213\010\0\255\0\0\0a\0chx$hs4\037\213\010\0\255\0\0\0a\0chhs4>"sv;
+  EXPECT_NE(sitemap(garbled).problem.find("gzip"), std::string::npos);
 }
 
 TEST(Sitemap, HostileXmlStaysSmall) {
