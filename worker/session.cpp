@@ -21,7 +21,8 @@ constexpr std::size_t kMostUnacknowledgedBytes = std::size_t{32} << 20;
 
 }  // namespace
 
-Session::Session(Connection& connection, std::string name, std::uint32_t capacity, Events events)
+WorkerSession::WorkerSession(Connection& connection, std::string name, std::uint32_t capacity,
+                             Events events)
     : connection_(connection),
       name_(std::move(name)),
       capacity_(capacity),
@@ -29,7 +30,7 @@ Session::Session(Connection& connection, std::string name, std::uint32_t capacit
   say_hello(Clock::now());
 }
 
-void Session::advance(bool link_changed) {
+void WorkerSession::advance(bool link_changed) {
   const auto now = Clock::now();
   // First, so that a worker that was frozen starts none of the stale leases in its queue.
   if (terms_ && now - last_heard_ > terms_->give_up) {
@@ -38,7 +39,7 @@ void Session::advance(bool link_changed) {
         fmt::format("the frontier has said nothing for {}", format_duration(terms_->give_up)), now);
   }
   if (link_changed || !terms_) watch_link(now);
-  if (draining_ && (!terms_ || terms_->held.size() == terms_->outbox.reports())) leave();
+  if (draining_ && (!terms_ || terms_->held.size() == terms_->pending.reports())) leave();
 
   wire::Reply reply;
   do {
@@ -48,32 +49,32 @@ void Session::advance(bool link_changed) {
   if (leave_by_ && (!terms_ || now >= *leave_by_)) over_ = true;
 }
 
-Session::Clock::time_point Session::wake_at() const {
+WorkerSession::Clock::time_point WorkerSession::wake_at() const {
   if (!terms_) return Clock::now() + kLinkCheck;
   auto wake =
       std::min(last_sent_ + terms_->heartbeat, leave_by_.value_or(Clock::time_point::max()));
-  if (terms_->outbox.unsent() > 0 && may_send())
+  if (terms_->pending.unsent() > 0 && may_send())
     wake = std::min(wake, oldest_unsent_ + kReportLinger);
   return wake;
 }
 
-void Session::report(wire::Report report) {
+void WorkerSession::report(wire::Report report) {
   if (!terms_ || !terms_->held.contains(report.lease())) return;
-  if (terms_->outbox.unsent() == 0) oldest_unsent_ = Clock::now();
-  terms_->outbox.add(std::move(report));
+  if (terms_->pending.unsent() == 0) oldest_unsent_ = Clock::now();
+  terms_->pending.add(std::move(report));
 }
 
-bool Session::congested() const {
-  return terms_ && terms_->outbox.bytes() > kMostUnacknowledgedBytes;
+bool WorkerSession::congested() const {
+  return terms_ && terms_->pending.bytes() > kMostUnacknowledgedBytes;
 }
 
-void Session::leave(std::string fatal_error) {
+void WorkerSession::leave(std::string fatal_error) {
   draining_ = true;
   if (!leave_by_) leave_by_ = Clock::now() + kGoodbyePatience;
   if (!fatal_error.empty()) fatal_error_ = std::move(fatal_error);
 }
 
-void Session::say_hello(Clock::time_point now) {
+void WorkerSession::say_hello(Clock::time_point now) {
   wire::Request request;
   request.mutable_hello()->set_name(name_);
   const bool up = connection_.state() == LinkState::kUp;
@@ -82,7 +83,7 @@ void Session::say_hello(Clock::time_point now) {
   last_sent_ = now;
 }
 
-void Session::start_over(const std::string& why, Clock::time_point now) {
+void WorkerSession::start_over(const std::string& why, Clock::time_point now) {
   notice_once(fmt::format("{}; dropping {} unfinished fetches and joining again", why,
                           terms_->held.size()));
   terms_.reset();
@@ -90,7 +91,7 @@ void Session::start_over(const std::string& why, Clock::time_point now) {
   say_hello(now);
 }
 
-void Session::watch_link(Clock::time_point now) {
+void WorkerSession::watch_link(Clock::time_point now) {
   const LinkState link = connection_.state();
   // A tunnel to a frontier that is down cuts handshakes too.
   if (is_refusal(link) && !(ever_welcomed_ && link == LinkState::kHandshakeCut)) {
@@ -100,7 +101,7 @@ void Session::watch_link(Clock::time_point now) {
   if (terms_) {
     if (!new_link) return;
     link_used_ = connection_.times_up();
-    terms_->outbox.resend_up_to(UINT64_MAX);
+    terms_->pending.resend_up_to(UINT64_MAX);
     terms_->goodbye_id = 0;
     last_sent_ = {};
     return;
@@ -113,7 +114,7 @@ void Session::watch_link(Clock::time_point now) {
   if (overdue || new_link) say_hello(now);
 }
 
-void Session::take(wire::Reply& reply, Clock::time_point now) {
+void WorkerSession::take(wire::Reply& reply, Clock::time_point now) {
   if (reply.has_error()) return take_error(reply.id(), reply.error(), now);
   if (reply.work().finished()) over_ = true;
   if (reply.has_work() && terms_ && reply.work().session() == terms_->session) {
@@ -132,9 +133,9 @@ void Session::take(wire::Reply& reply, Clock::time_point now) {
   }
 }
 
-void Session::take_work(std::uint64_t id, wire::Work& work) {
+void WorkerSession::take_work(std::uint64_t id, wire::Work& work) {
   if (id != 0) {
-    for (const std::uint64_t lease : terms_->outbox.acknowledge(id)) terms_->held.erase(lease);
+    for (const std::uint64_t lease : terms_->pending.acknowledge(id)) terms_->held.erase(lease);
     if (id == terms_->goodbye_id) over_ = true;
   }
   if (over_ || work.number() <= terms_->last_work) return;
@@ -152,13 +153,13 @@ void Session::take_work(std::uint64_t id, wire::Work& work) {
   }
 }
 
-void Session::take_error(std::uint64_t id, const wire::Error& error, Clock::time_point now) {
+void WorkerSession::take_error(std::uint64_t id, const wire::Error& error, Clock::time_point now) {
   if (error.code() == wire::Error::UNKNOWN_SESSION) {
     if (terms_ && id > hello_id_) start_over("the frontier no longer knows this worker", now);
   } else if (error.code() != wire::Error::UNAVAILABLE) {
     throw std::runtime_error("the frontier refused this worker: " + error.message());
   } else if (terms_) {
-    terms_->outbox.resend_up_to(id);
+    terms_->pending.resend_up_to(id);
     terms_->frontier_busy = true;
     terms_->goodbye_id = 0;
   } else if (id == hello_id_) {
@@ -166,22 +167,22 @@ void Session::take_error(std::uint64_t id, const wire::Error& error, Clock::time
   }
 }
 
-bool Session::may_send() const {
+bool WorkerSession::may_send() const {
   return !terms_->frontier_busy && terms_->goodbye_id == 0 &&
-         terms_->outbox.unanswered_requests() < kMostUnansweredRequests;
+         terms_->pending.unanswered_requests() < kMostUnansweredRequests;
 }
 
-bool Session::exchange_due(Clock::time_point now) const {
+bool WorkerSession::exchange_due(Clock::time_point now) const {
   if (!terms_ || over_) return false;
   if (now >= last_sent_ + terms_->heartbeat) return true;
   if (!may_send()) return false;
   if (leave_by_ || (draining_ && terms_->told_capacity != 0)) return true;
-  const std::size_t unsent = terms_->outbox.unsent();
-  const std::size_t fetching = terms_->held.size() - terms_->outbox.reports();
+  const std::size_t unsent = terms_->pending.unsent();
+  const std::size_t fetching = terms_->held.size() - terms_->pending.reports();
   return unsent > 0 && (unsent >= fetching || congested() || now >= oldest_unsent_ + kReportLinger);
 }
 
-void Session::send_exchange(Clock::time_point now) {
+void WorkerSession::send_exchange(Clock::time_point now) {
   wire::Request request;
   wire::Exchange& exchange = *request.mutable_exchange();
   terms_->told_capacity = draining_ ? 0 : capacity_;
@@ -190,19 +191,19 @@ void Session::send_exchange(Clock::time_point now) {
   exchange.set_capacity(terms_->told_capacity);
   exchange.set_last_work(terms_->last_work);
   exchange.mutable_holding()->Add(terms_->held.begin(), terms_->held.end());
-  terms_->outbox.fill(exchange);
-  if (leave_by_ && terms_->outbox.unsent() == 0) {
+  terms_->pending.fill(exchange);
+  if (leave_by_ && terms_->pending.unsent() == 0) {
     exchange.set_leaving(true);
     exchange.set_fatal_error(fatal_error_);
   }
   // If the queue is full, this counts as lost on the way.
   (void)connection_.send(request);
   if (exchange.leaving() && terms_->goodbye_id == 0) terms_->goodbye_id = request.id();
-  terms_->outbox.sent(request);
+  terms_->pending.sent(request);
   last_sent_ = now;
 }
 
-void Session::notice_once(const std::string& text) {
+void WorkerSession::notice_once(const std::string& text) {
   if (std::exchange(last_notice_, text) != text) events_.noticed(text);
 }
 

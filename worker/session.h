@@ -7,14 +7,14 @@
 #include <unordered_set>
 
 #include "frontier/protocol/connection.h"
-#include "worker/outbox.h"
+#include "worker/pending_reports.h"
 
 namespace bloomfront {
 
 // A worker's side of the protocol: says Hello, holds leases, sends reports until they are
 // acknowledged, and starts over when the frontier does. Throws std::runtime_error when the frontier
 // will never take this worker. Not thread-safe.
-class Session {
+class WorkerSession {
  public:
   using Clock = std::chrono::steady_clock;
 
@@ -26,7 +26,7 @@ class Session {
   };
 
   // Says Hello at once.
-  Session(Connection& connection, std::string name, std::uint32_t capacity, Events events);
+  WorkerSession(Connection& connection, std::string name, std::uint32_t capacity, Events events);
 
   // Sends what is due, and acts on every reply. Afterwards the caller may sleep on the connection's
   // descriptors until wake_at(). `link_changed` says that the second of them is readable.
@@ -68,7 +68,7 @@ class Session {
     std::uint64_t goodbye_id = 0;
     bool frontier_busy = false;  // It asked for a pause, which lasts until the next heartbeat.
     std::unordered_set<std::uint64_t> held;
-    Outbox outbox;
+    PendingReports pending;
   };
 
   Connection& connection_;

@@ -74,8 +74,8 @@ class Worker {
     session_.advance(true);
     while (!session_.over()) {
       const bool more = report_finished_fetches();
-      const auto sleep =
-          std::chrono::ceil<std::chrono::milliseconds>(session_.wake_at() - Session::Clock::now());
+      const auto sleep = std::chrono::ceil<std::chrono::milliseconds>(session_.wake_at() -
+                                                                      WorkerSession::Clock::now());
       const unsigned woken = loop_.turn(more ? std::chrono::milliseconds(0) : sleep);
       if ((woken & kSignal) != 0) take_signal();
       if ((woken & kArchive) != 0) report_archived_pages();
@@ -89,7 +89,7 @@ class Worker {
   }
 
  private:
-  Session::Events events() {
+  WorkerSession::Events events() {
     return {.welcomed =
                 [this](const wire::FetchSettings& settings) {
                   fetcher_.reset(settings);
@@ -106,9 +106,9 @@ class Worker {
 
   // True if it made any report. It stops after a while, so that heartbeats go out on time.
   bool report_finished_fetches() {
-    const auto stop_at = Session::Clock::now() + std::chrono::milliseconds(50);
+    const auto stop_at = WorkerSession::Clock::now() + std::chrono::milliseconds(50);
     bool any = false;
-    while (!session_.congested() && Session::Clock::now() < stop_at) {
+    while (!session_.congested() && WorkerSession::Clock::now() < stop_at) {
       std::unique_ptr<Page> page = fetcher_.next_finished();
       if (!page) break;
       any = true;
@@ -148,7 +148,7 @@ class Worker {
   const WorkerOptions& options_;
   Descriptor signals_ = take_over_signals();
   Connection connection_;
-  Session session_;  // Before libcurl starts, so that the Hello travels meanwhile.
+  WorkerSession session_;  // Before libcurl starts, so that the Hello travels meanwhile.
   Archive archive_;
   CurlLoop loop_;
   Fetcher fetcher_;

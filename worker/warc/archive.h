@@ -12,7 +12,7 @@
 
 #include "frontier/protocol/descriptor.h"
 #include "worker/fetch/page.h"
-#include "worker/warc/record_writer.h"
+#include "worker/warc/warc_encoder.h"
 #include "worker/warc/warc_file.h"
 
 namespace bloomfront {
@@ -56,7 +56,7 @@ class Archive {
 
   // These belong to the thread.
   std::optional<WarcFile> file_;
-  std::optional<RecordWriter> records_;
+  std::optional<WarcEncoder> records_;
   std::jthread thread_;
 };
 

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "filter/bloom/fingerprint.h"
-#include "worker/warc/record_writer.h"
+#include "worker/warc/warc_encoder.h"
 
 namespace bloomfront {
 namespace {

@@ -12,11 +12,11 @@
 namespace bloomfront {
 
 // Turns pages into WARC 1.1 records, a gzip member each. Not thread-safe.
-class RecordWriter {
+class WarcEncoder {
  public:
   // `sink` gets the compressed bytes in order, a bounded piece at a time.
-  explicit RecordWriter(std::function<void(std::string_view)> sink);
-  ~RecordWriter();
+  explicit WarcEncoder(std::function<void(std::string_view)> sink);
+  ~WarcEncoder();
 
   void write_info(std::string_view file_name, std::string_view user_agent);
   // The response, and then the request.

@@ -1,4 +1,4 @@
-#include "worker/outbox.h"
+#include "worker/pending_reports.h"
 
 #include "frontier/protocol/endpoint.h"
 #include "worker/extract/link_extractor.h"
@@ -12,24 +12,24 @@ static_assert(2 * kExchangeBytes + kMaxLinkBytes < kMaxMessageBytes);
 
 }  // namespace
 
-void Outbox::add(wire::Report report) {
+void PendingReports::add(wire::Report report) {
   ++reports_;
   bytes_ += report.ByteSizeLong();
   unsent_.push_back(std::move(report));
 }
 
-void Outbox::fill(wire::Exchange& exchange) {
+void PendingReports::fill(wire::Exchange& exchange) {
   for (std::size_t size = 0; !unsent_.empty() && size < kExchangeBytes; unsent_.pop_front()) {
     size += unsent_.front().ByteSizeLong();
     exchange.mutable_reports()->Add(std::move(unsent_.front()));
   }
 }
 
-void Outbox::sent(wire::Request& request) {
+void PendingReports::sent(wire::Request& request) {
   unanswered_.push_back({request.id(), std::move(*request.mutable_exchange()->mutable_reports())});
 }
 
-std::vector<std::uint64_t> Outbox::acknowledge(std::uint64_t id) {
+std::vector<std::uint64_t> PendingReports::acknowledge(std::uint64_t id) {
   resend_up_to(id - 1);
   std::vector<std::uint64_t> leases;
   if (unanswered_.empty() || unanswered_.front().id != id) return leases;
@@ -42,7 +42,7 @@ std::vector<std::uint64_t> Outbox::acknowledge(std::uint64_t id) {
   return leases;
 }
 
-void Outbox::resend_up_to(std::uint64_t id) {
+void PendingReports::resend_up_to(std::uint64_t id) {
   for (; !unanswered_.empty() && unanswered_.front().id <= id; unanswered_.pop_front()) {
     for (wire::Report& report : unanswered_.front().reports) unsent_.push_back(std::move(report));
   }

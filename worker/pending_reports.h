@@ -9,7 +9,7 @@
 namespace bloomfront {
 
 // Keeps each report until the frontier has answered an Exchange that carried it.
-class Outbox {
+class PendingReports {
  public:
   void add(wire::Report report);
 

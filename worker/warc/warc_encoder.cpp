@@ -1,4 +1,4 @@
-#include "worker/warc/record_writer.h"
+#include "worker/warc/warc_encoder.h"
 
 #include <fmt/core.h>
 #include <isa-l/igzip_lib.h>
@@ -43,7 +43,7 @@ std::mt19937_64 unpredictable_generator() {
 
 }  // namespace
 
-struct RecordWriter::Engines {
+struct WarcEncoder::Engines {
   // SHA-1 in base 32 is what CDX indexes and replay tools compare.
   std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> sha1{EVP_MD_fetch(nullptr, "SHA1", nullptr),
                                                        EVP_MD_free};
@@ -54,14 +54,14 @@ struct RecordWriter::Engines {
   std::array<std::uint8_t, std::size_t{256} << 10> output;
 };
 
-RecordWriter::RecordWriter(std::function<void(std::string_view)> sink)
+WarcEncoder::WarcEncoder(std::function<void(std::string_view)> sink)
     : engines_(std::make_unique_for_overwrite<Engines>()), sink_(std::move(sink)) {
   if (!engines_->sha1) throw std::runtime_error("cannot write WARC digests: OpenSSL has no SHA-1");
 }
 
-RecordWriter::~RecordWriter() = default;
+WarcEncoder::~WarcEncoder() = default;
 
-void RecordWriter::write_info(std::string_view file_name, std::string_view user_agent) {
+void WarcEncoder::write_info(std::string_view file_name, std::string_view user_agent) {
   write_record(
       "warcinfo", new_id(), std::chrono::system_clock::now(),
       fmt::format("WARC-Filename: {}\r\nContent-Type: application/warc-fields\r\n", file_name), {},
@@ -70,7 +70,7 @@ void RecordWriter::write_info(std::string_view file_name, std::string_view user_
                   version(), user_agent));
 }
 
-void RecordWriter::write_page(const Page& page, std::string_view user_agent) {
+void WarcEncoder::write_page(const Page& page, std::string_view user_agent) {
   std::string shared =
       fmt::format("WARC-Target-URI: {}\r\n", without_credentials(page.lease.url()));
   if (!page.address.empty()) shared += fmt::format("WARC-IP-Address: {}\r\n", page.address);
@@ -88,9 +88,9 @@ void RecordWriter::write_page(const Page& page, std::string_view user_agent) {
                archived_request(page.lease, user_agent), {});
 }
 
-void RecordWriter::write_record(std::string_view type, std::string_view id,
-                                std::chrono::system_clock::time_point date, std::string_view fields,
-                                std::string_view head, std::string_view body) {
+void WarcEncoder::write_record(std::string_view type, std::string_view id,
+                               std::chrono::system_clock::time_point date, std::string_view fields,
+                               std::string_view head, std::string_view body) {
   const auto milliseconds = date.time_since_epoch() / std::chrono::milliseconds(1) % 1000;
   // One piece, because isa-l stages each short piece by itself.
   const std::string start = fmt::format(
@@ -101,7 +101,7 @@ void RecordWriter::write_record(std::string_view type, std::string_view id,
   compress({start, body, "\r\n\r\n"});
 }
 
-void RecordWriter::compress(Pieces pieces) {
+void WarcEncoder::compress(Pieces pieces) {
   constexpr std::size_t kMostAtOnce = std::size_t{1} << 30;  // isa-l counts in 32 bits.
   isal_zstream& stream = engines_->stream;
   auto& output = engines_->output;
@@ -127,19 +127,19 @@ void RecordWriter::compress(Pieces pieces) {
   }
 }
 
-void RecordWriter::flush() {
+void WarcEncoder::flush() {
   if (used_ == 0) return;
   sink_({reinterpret_cast<const char*>(engines_->output.data()), std::exchange(used_, 0)});
 }
 
-std::string RecordWriter::new_id() {
+std::string WarcEncoder::new_id() {
   const std::uint64_t high = engines_->random();
   const std::uint64_t low = engines_->random();
   return fmt::format("<urn:uuid:{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}>", high >> 32,
                      high >> 16 & 0xffff, high & 0xfff, 0x8000 | low >> 50, low & 0xffff'ffff'ffff);
 }
 
-std::string RecordWriter::digest_of(Pieces pieces) {
+std::string WarcEncoder::digest_of(Pieces pieces) {
   EVP_MD_CTX* const context = engines_->digest.get();
   std::array<unsigned char, 20> digest{};
   EVP_DigestInit_ex(context, engines_->sha1.get(), nullptr);
