@@ -12,7 +12,7 @@ namespace {
 constexpr auto kForbiddenInHost = ascii::ByteSet("#%/:<>?@[\\]^|").and_unprintable();
 
 // DNS names end at 253 bytes, and ICU's time grows faster than a name's length.
-constexpr std::size_t kMaxInternationalHostBytes = 2048;
+constexpr std::size_t kMaxInternationalHostBytes = 512;
 
 bool append_punycode(std::string_view name, std::string& out) {
   static const UIDNA* const idna = [] {
@@ -33,7 +33,7 @@ bool append_punycode(std::string_view name, std::string& out) {
     out += last_encoded;
     return true;
   }
-  char encoded[kMaxInternationalHostBytes];
+  char encoded[2 * kMaxInternationalHostBytes];
   UIDNAInfo info = UIDNA_INFO_INITIALIZER;
   UErrorCode status = U_ZERO_ERROR;
   const int size = uidna_nameToASCII_UTF8(idna, name.data(), static_cast<int>(name.size()), encoded,

@@ -17,8 +17,9 @@ bloomfront_fuzzer(url bloomfront_url)
 bloomfront_fuzzer(log bloomfront_logs)
 bloomfront_fuzzer(page bloomfront_url PkgConfig::fetching ${EXPAT} absl::strings)
 bloomfront_fuzzer(robots bloomfront_url)
+bloomfront_fuzzer(wire bloomfront_core bloomfront_config)
 
-# These two take only the sources that they test, which spares minutes of instrumented compiling.
+# Two take only the sources that they test, which spares minutes of instrumented compiling.
 if(BLOOMFRONT_FUZZ)
   file(GLOB extract CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/worker/extract/*.cpp)
   target_sources(page_fuzzer PRIVATE ${extract} ${PROJECT_SOURCE_DIR}/worker/fetch/content_coding.cpp)

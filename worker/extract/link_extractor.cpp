@@ -57,14 +57,20 @@ class PageSearch {
     if (charset_ && charset_->hides_markup()) convert_to_utf8(*charset_);
 
     const DeclaredType type = declared_type(content_type);
-    const bool html = type == DeclaredType::kHtml || type == DeclaredType::kXhtml;
-    const bool markup = ascii::trim_front(body_).starts_with('<');
+    const std::string_view start = ascii::trim_front(body_);
+    const bool markup = start.starts_with('<');
+    const bool html = type == DeclaredType::kHtml || type == DeclaredType::kXhtml ||
+                      ascii::starts_with_letters(start, "<!doctype html") ||
+                      ascii::starts_with_letters(start, "<html");
     XmlRoot root = XmlRoot::kUnknown;
     if (markup && (content_decides || !html)) root = search_xml();
     if (!markup && content_decides && (hints_.sitemap || !html)) search_lines();
     if (result_.content == ContentKind::kOther &&
         (html || root == XmlRoot::kHtml || (markup && type == DeclaredType::kNone))) {
       search_html(type == DeclaredType::kXhtml || type == DeclaredType::kXml);
+    }
+    if (hints_.sitemap && result_.content == ContentKind::kOther && result_.problem.empty()) {
+      result_.problem = "it was named as a sitemap, but is no sitemap, feed or list of URLs";
     }
     if (sink_.cut()) note_cut("it has more than a million links or 32 MiB of them");
     return std::move(result_);

@@ -1,5 +1,6 @@
 #include "worker/extract/xml_links.h"
 
+#define XML_DTD  // Declares the limits on entity expansion.
 #include <expat.h>
 #include <malloc.h>
 
@@ -30,7 +31,7 @@ constexpr XML_Memory_Handling_Suite kBoundedMemory = {
       std::free(block);
     }};
 
-// Any other "&" is escaped before parsing, so no entity that a document defines is ever expanded.
+// Any other "&" is escaped before parsing, and so read as text.
 bool starts_with_xml_reference(std::string_view text) {
   const std::size_t end = text.substr(0, sizeof "&#x0010FFFF").find(';');
   if (end == std::string_view::npos) return false;
@@ -51,6 +52,7 @@ class XmlLinkReader {
   XmlLinkReader(const UrlView& page, LinkSink& sink, std::string& links, std::string& sitemaps)
       : sink_(sink), links_(links), sitemaps_(sitemaps), base_(page) {
     XML_SetUserData(parser_.get(), this);
+    XML_SetBillionLaughsAttackProtectionMaximumAmplification(parser_.get(), 2);
     XML_SetElementHandler(
         parser_.get(),
         [](void* self, const char* name, const char** attributes) {

@@ -129,7 +129,7 @@ TEST(ContentTypes, DecideWhatIsSearched) {
   EXPECT_EQ(extraction("<a href=a>", "text/plain").content, ContentKind::kOther);
   EXPECT_EQ(extraction(" <!DOCTYPE html><a href=a>", "").links, Urls{"/x/a"});
   EXPECT_EQ(extraction("GIF89a<a href=a>", "").content, ContentKind::kOther);
-  EXPECT_EQ(extraction("<!doctype html><a href=a>", "text/html", {.seed = true}).links,
+  EXPECT_EQ(extraction("<!doctype html><a href=a>", "text/plain", {.seed = true}).links,
             Urls{"/x/a"});
 }
 

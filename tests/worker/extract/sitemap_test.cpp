@@ -68,6 +68,7 @@ TEST(Sitemap, DamageKeepsWhatCameBeforeAndIsNamed) {
   const Extraction broken = sitemap("<urlset>" + entry("/a") + "\n<url><loc>/b</url>");
   EXPECT_EQ(broken.links, Urls{"/a"});
   EXPECT_EQ(broken.problem, "its XML was read only up to line 2: mismatched tag");
+  EXPECT_NE(sitemap("Not found").problem.find("no sitemap"), std::string::npos);
   const std::string packed = gzip_of("http://example.org/a\nhttp://example.org/maybe-cut");
   const Extraction torn = sitemap(packed.substr(0, packed.size() - 10));
   EXPECT_EQ(torn.links, Urls{"/a"});
@@ -82,6 +83,10 @@ TEST(Sitemap, HostileXmlStaysSmall) {
                     entry("/&a;&b;") + "</urlset>")
                 .links,
             Urls{"/&a;&b;"});
+  std::string laughs = "<!DOCTYPE urlset [<!ENTITY a '" + std::string(90, 'a') +
+                       "'>]><urlset><!-- <![CDATA[ --><url><loc>";
+  for (int i = 0; i < 1'000'000; ++i) laughs += "&a;";
+  EXPECT_NE(sitemap(laughs).problem.find("amplification"), std::string::npos);
   std::string deep = "<urlset>" + entry("/a");
   for (int i = 0; i < 2'000'000; ++i) deep += "<a>";
   const Extraction found = sitemap(deep);
