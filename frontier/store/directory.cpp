@@ -72,13 +72,14 @@ void Directory::read_format() {
   Decoder fields(std::string_view(record).substr(kFormatMagic.size()));
   const auto version = fields.raw<std::uint32_t>();
   synced_batch_ = fields.raw<std::uint64_t>();
+  // Later versions keep this much of the file as it is.
+  if (!record.starts_with(format_record(version, synced_batch_))) {
+    refuse_as_damaged("its file `format` fails its checksum");
+  }
   if (version > kCrawlFormatVersion) {
     throw std::runtime_error(fmt::format(
         "{} has format version {}, and this bloomfront reads up to {}; open it with a newer one",
         path_.string(), version, kCrawlFormatVersion));
-  }
-  if (record != format_record(version, synced_batch_)) {
-    refuse_as_damaged("its file `format` fails its checksum");
   }
 }
 

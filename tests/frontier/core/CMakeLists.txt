@@ -1,0 +1,1 @@
+bloomfront_test(core bloomfront_store bloomfront_config)

@@ -1,0 +1,1 @@
+bloomfront_test(store bloomfront_store bloomfront_config)
