@@ -121,7 +121,8 @@ void run(std::string_view subject, const char* folder) {
     time_urls("percent-encoded, 130 bytes", generated_urls("", "%E6%97%A5", 100));
     time_urls("upper-case host", generated_urls("Example.org", "a", 32));
     time_urls("non-ASCII path", generated_urls("", "日", 32));
-    time_urls("non-ASCII host", generated_urls("bücher-", "a", 32));
+    time_urls("a new non-ASCII host, which the peer leaves unconverted",
+              generated_urls("bücher-", "a", 32));
   } else if (folder != nullptr) {
     time_pages(folder, sampled_pages(folder));
   } else {

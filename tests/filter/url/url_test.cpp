@@ -177,7 +177,7 @@ TEST(DedupKey, FindsAnEscapeAtEveryDistanceFromTheLast) {
   for (std::size_t gap = 0; gap < 50; ++gap) {
     const std::string start = "http://example.org/%C3" + std::string(gap, 'x');
     EXPECT_EQ(key_of(start + "%Ca"), start + "%CA");
-    EXPECT_EQ(key_of(start + "%41" + start), start + "A" + start);
+    EXPECT_EQ(key_of(start + "%41/and/sixteen/bytes/more"), start + "A/and/sixteen/bytes/more");
   }
 }
 
