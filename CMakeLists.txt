@@ -15,9 +15,7 @@ if(BLOOMFRONT_PROGRAMS)
   foreach(folder filter/url filter/seen filter/logs filter/replay filter/blocklist config
                  frontier/protocol frontier/core frontier/store frontier/server/web frontier/server
                  frontier/cli worker)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-      add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
   endforeach()
   include(scripts/cmake/install.cmake)
 endif()

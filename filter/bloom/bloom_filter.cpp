@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "filter/bloom/checked_file.h"
-#include "filter/bloom/hash_inline.h"
-#include "filter/bloom/probes.h"
+#include "filter/bloom/detail/hash_inline.h"
+#include "filter/bloom/detail/probes.h"
 
 namespace bloomfront {
 namespace {
@@ -21,10 +21,10 @@ struct BloomHeader {
 
 }  // namespace
 
-BloomFilter::BloomFilter(const BloomShape& shape, std::uint64_t salt)
+BloomFilter::BloomFilter(const BloomShape& shape, std::uint64_t salt, Pages::Use use)
     : shape_(bloom_shape(shape.bits, shape.hashes, shape.layout)),
       salt_(salt),
-      pages_(shape_.bytes()) {}
+      pages_(shape_.bytes(), use) {}
 
 template <typename Work>
 auto BloomFilter::with_probe(const Work& work) const {

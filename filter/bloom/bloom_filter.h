@@ -19,7 +19,8 @@ class BloomFilter final : public Filter {
   BloomFilter(Bits bits, std::uint32_t hashes, Layout layout = Layout::kBlocked)
       : BloomFilter(bloom_shape(bits, hashes, layout)) {}
   // Filters with different salts make independent errors on the same keys.
-  explicit BloomFilter(const BloomShape& shape, std::uint64_t salt = 0);
+  explicit BloomFilter(const BloomShape& shape, std::uint64_t salt = 0,
+                       Pages::Use use = Pages::Use::kDense);
 
   using Filter::insert;
   using Filter::may_contain;

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "filter/bloom/probes.h"
+#include "filter/bloom/detail/probes.h"
 
 namespace bloomfront {
 

@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "filter/bloom/packed_cells.h"
-#include "filter/bloom/pipeline.h"
+#include "filter/bloom/detail/packed_cells.h"
+#include "filter/bloom/detail/pipeline.h"
 #include "filter/bloom/simd.h"
 
 namespace bloomfront {
@@ -24,8 +24,12 @@ class CuckooFilter::Probe {
 
   void locate(Fingerprint key, Place& place) const {
     place = place_of(detail::reduce(key.high, tags_.mask()) + 1, detail::reduce(key.low, buckets_));
-    prefetch(place.bucket);
-    prefetch(place.other);
+    // Not in a function of their own, which GCC would drop as having no effect.
+#pragma GCC unroll 2
+    for (const std::uint64_t bucket : {place.bucket, place.other}) {
+      __builtin_prefetch(tags_.address(bucket * kSlots));
+      __builtin_prefetch(tags_.address(bucket * kSlots + kSlots - 1) + 7);
+    }
   }
 
   [[nodiscard]] bool test(const Place& place) const {
@@ -76,11 +80,6 @@ class CuckooFilter::Probe {
 
   static Overflow::value_type entry(const Place& place) {
     return {std::min(place.bucket, place.other), place.tag};
-  }
-
-  void prefetch(std::uint64_t bucket) const {
-    __builtin_prefetch(tags_.address(bucket * kSlots));
-    __builtin_prefetch(tags_.address(bucket * kSlots + kSlots - 1) + 7);
   }
 
   // A bit for each slot that holds `tag`. The two buckets take turns, which keeps them level.

@@ -1,6 +1,6 @@
 #include "filter/bloom/fingerprint.h"
 
-#include "filter/bloom/hash_inline.h"
+#include "filter/bloom/detail/hash_inline.h"
 
 namespace bloomfront {
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "filter/bloom/fuse_probe.h"
+#include "filter/bloom/detail/fuse_probe.h"
+#include "filter/bloom/detail/sorted_by_hash.h"
 #include "filter/bloom/pages.h"
-#include "filter/bloom/sorted_by_hash.h"
 
 namespace bloomfront {
 namespace {

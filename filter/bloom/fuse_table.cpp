@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "filter/bloom/checked_file.h"
-#include "filter/bloom/fuse_probe.h"
+#include "filter/bloom/detail/fuse_probe.h"
 #include "filter/bloom/simd.h"
 
 namespace bloomfront {

@@ -7,11 +7,13 @@
 
 namespace bloomfront {
 
-Pages::Pages(Bytes size) : size_(size.count) {
+Pages::Pages(Bytes size, Use use) : size_(size.count) {
   constexpr std::size_t kHugePage = 2 << 20;
-  const bool huge = size_ >= kHugePage;
+  const bool huge = use == Use::kDense && size_ >= kHugePage;
   const std::size_t length = std::max<std::size_t>(size_, 1) + (huge ? kHugePage : 0);
-  void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  // A few keys touch every page of a small filter, and one call maps them faster than faults do.
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (use == Use::kDense && !huge ? MAP_POPULATE : 0);
+  void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, flags, -1, 0);
   if (mapping == MAP_FAILED) throw std::bad_alloc();
   void* start = mapping;
   if (huge) {

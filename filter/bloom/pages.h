@@ -8,11 +8,14 @@
 
 namespace bloomfront {
 
-// Zeroed memory from the kernel, in huge pages where it gives them. A page costs nothing until it
-// is touched, and all go back at once. Throws std::bad_alloc.
+// Zeroed memory from the kernel, in huge pages where it gives them. Above 2 MB, a page costs
+// nothing until it is touched. Throws std::bad_alloc.
 class Pages {
  public:
-  explicit Pages(Bytes size);
+  // Sparse pages are small and come one by one, which is quicker if only a few are ever touched.
+  enum class Use : std::uint8_t { kDense, kSparse };
+
+  explicit Pages(Bytes size, Use use = Use::kDense);
 
   template <typename Cell = std::byte>
   [[nodiscard]] Cell* data() const {

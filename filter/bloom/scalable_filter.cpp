@@ -8,6 +8,9 @@ namespace bloomfront {
 namespace {
 
 constexpr std::size_t kChainPiece = 1024;
+// Clearing the default first stage's huge pages takes 0.7 ms or more, and the small pages of this
+// many keys take less. Past that, the chain is built again from its journal.
+constexpr std::uint64_t kMostSparseKeys = 32;
 // Folding fewer keys takes less time than a thread is worth.
 constexpr std::uint64_t kLeastBackgroundFold = 20'000;
 // A snapshot is due when a restart would replay this many keys, which takes some milliseconds, and
@@ -67,6 +70,7 @@ ScalableFilter::ScalableFilter(const FilterOptions& options, Journal& journal,
     saved_ = std::move(loaded.saved);
     stages_ = std::move(loaded.stages);
   }
+  if (keys_ <= kMostSparseKeys && stages_.empty()) use_ = Pages::Use::kSparse;
   opening_.replayed = follow_plan(progress);
 }
 
@@ -82,7 +86,7 @@ std::uint64_t ScalableFilter::follow_plan(const RebuildProgress& progress) {
   std::uint64_t missing = keys_;
   for (std::size_t i = 0; i < plans.size(); ++i) {
     if (i == stages_.size() || stages_[i].plan != plans[i]) {
-      stages_.emplace(stages_.begin() + static_cast<std::ptrdiff_t>(i), plans[i]);
+      stages_.emplace(stages_.begin() + static_cast<std::ptrdiff_t>(i), plans[i], use_);
     }
     missing -= stages_[i].filter.keys();
   }
@@ -165,6 +169,11 @@ std::size_t ScalableFilter::insert(std::span<const Fingerprint> keys,
   const std::uint64_t before = keys_;
   std::fill_n(fresh.begin(), keys.size(), 0);
   try {
+    if (use_ == Pages::Use::kSparse && keys_ + keys.size() > kMostSparseKeys) {
+      use_ = Pages::Use::kDense;
+      stages_.clear();
+      follow_plan({});
+    }
     for (std::size_t done = 0; done < keys.size();) {
       done += insert_piece(keys.subspan(done, std::min(kChainPiece, keys.size() - done)),
                            fresh.subspan(done));

@@ -61,6 +61,7 @@ class ScalableFilter final : public Filter {
   Journal* journal_ = nullptr;
   std::uint64_t keys_ = 0;
   Bytes reserved_;
+  Pages::Use use_ = Pages::Use::kDense;
   std::vector<Stage> stages_;
   std::unique_ptr<BackgroundFold> fold_;
   Opening opening_;

@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "filter/bloom/checked_file.h"
-#include "filter/bloom/pipeline.h"
+#include "filter/bloom/detail/pipeline.h"
 #include "filter/bloom/scalable_filter.h"
 
 namespace bloomfront {

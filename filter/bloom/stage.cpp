@@ -2,12 +2,13 @@
 
 #include <stdexcept>
 
-#include "filter/bloom/pipeline.h"
+#include "filter/bloom/detail/pipeline.h"
 
 namespace bloomfront {
 
-Stage::Stage(const StagePlan& stage_plan)
-    : plan(stage_plan), filter(plan.shape, detail::mix(detail::mix(plan.first) + plan.capacity)) {}
+Stage::Stage(const StagePlan& stage_plan, Pages::Use use)
+    : plan(stage_plan),
+      filter(plan.shape, detail::mix(detail::mix(plan.first) + plan.capacity), use) {}
 
 void Stage::fill(Journal::Reader& reader, std::uint64_t to,
                  const std::function<void(std::uint64_t)>& on_run) {

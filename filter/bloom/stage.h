@@ -12,7 +12,7 @@ namespace bloomfront {
 
 // One filter of a chain. Its bits depend only on its plan and its range of the journal.
 struct Stage {
-  explicit Stage(const StagePlan& stage_plan);
+  explicit Stage(const StagePlan& stage_plan, Pages::Use use = Pages::Use::kDense);
 
   // Adds what `reader` gives, up to key number `to`. `on_run` is told the length of each run.
   void fill(Journal::Reader& reader, std::uint64_t to,

@@ -16,22 +16,20 @@ struct UrlHistory {
   std::uint64_t dropped : 1 = 0;
 };
 
-void keep_first_examples(std::vector<std::uint64_t>& details) {
-  std::sort(details.begin(), details.end());
-  details.resize(std::min(details.size(), Verdict::kExamples));
-}
+constexpr std::uint64_t kLiveForGood = INT64_MAX;
 
-void check(const Sighting& sighting, UrlHistory& history, Verdict& verdict) {
+// True if this is the URL's first false drop.
+bool check(const Sighting& sighting, UrlHistory& history, Verdict& verdict) {
   const bool live = sighting.time < history.live_until;
   if (sighting.admitted) {
     verdict.false_admits += live;
     verdict.readmitted += !live && history.live_until != 0;
-    history.live_until = std::min<std::uint64_t>(sighting.detail, INT64_MAX);
-  } else if (!live && !history.dropped) {
-    history.dropped = 1;
-    ++verdict.periods[sighting.period].false_drops;
-    verdict.dropped.push_back(sighting.detail);
+    history.live_until = std::min(sighting.detail, kLiveForGood);
+    return false;
   }
+  if (live || history.dropped) return false;
+  history.dropped = 1;
+  return true;
 }
 
 }  // namespace
@@ -45,7 +43,8 @@ void Verdict::add(const Verdict& other) {
   false_admits += other.false_admits;
   readmitted += other.readmitted;
   dropped.insert(dropped.end(), other.dropped.begin(), other.dropped.end());
-  keep_first_examples(dropped);
+  std::sort(dropped.begin(), dropped.end());
+  dropped.resize(std::min(dropped.size(), kExamples));
 }
 
 void ExactTruth::spill(Part& part) {
@@ -69,6 +68,7 @@ Verdict ExactTruth::judge_part(const Part& part) const {
   if (part.newest.empty() && part.chunks.empty()) return verdict;
   absl::flat_hash_map<Fingerprint, UrlHistory, FingerprintHash> urls;
   urls.reserve(std::min((part.chunks.size() * kChunk + part.newest.size()) / 2, most_in_memory_));
+  std::vector<Sighting> drops;
   const bool fits = for_each_chunk(part, [&](const std::vector<Sighting>& chunk) {
     constexpr std::size_t kAhead = 8;
     for (std::size_t i = 0; i < chunk.size(); ++i) {
@@ -77,19 +77,30 @@ Verdict ExactTruth::judge_part(const Part& part) const {
       if (sighting.period >= verdict.periods.size()) verdict.periods.resize(sighting.period + 1);
       const auto [entry, is_first] = urls.try_emplace(sighting.url);
       verdict.periods[sighting.period].distinct += is_first;
-      check(sighting, entry->second, verdict);
+      if (check(sighting, entry->second, verdict)) drops.push_back(sighting);
     }
     return urls.size() <= most_in_memory_ || depth_ == 7;
   });
-  if (fits) return verdict;
+  if (!fits) {
+    urls = decltype(urls)();
+    return judge_in_smaller_parts(part);
+  }
+  for (const Sighting& drop : drops) {
+    // A fold draws new bits, so a URL that is offered again may get in after all.
+    if (urls[drop.url].live_until == kLiveForGood) continue;
+    ++verdict.periods[drop.period].false_drops;
+    verdict.dropped.push_back(drop.detail);
+  }
+  return verdict;
+}
 
-  urls = decltype(urls)();
+Verdict ExactTruth::judge_in_smaller_parts(const Part& part) const {
   ExactTruth finer(most_in_memory_, depth_ + 1);
   for_each_chunk(part, [&](const std::vector<Sighting>& chunk) {
     for (const Sighting& sighting : chunk) finer.add(sighting);
     return true;
   });
-  verdict = {};
+  Verdict verdict;
   for (const Part& smaller : finer.parts_) verdict.add(finer.judge_part(smaller));
   return verdict;
 }

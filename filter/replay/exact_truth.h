@@ -25,7 +25,8 @@ struct Sighting {
 struct Verdict {
   struct Period {
     std::uint64_t distinct = 0;
-    std::uint64_t false_drops = 0;  // URLs refused though not live, each URL counted once.
+    // URLs refused though not live, each counted once, unless they were later admitted for good.
+    std::uint64_t false_drops = 0;
   };
   static constexpr std::size_t kExamples = 10;
 
@@ -67,6 +68,7 @@ class ExactTruth {
   template <typename Visit>
   bool for_each_chunk(const Part& part, Visit visit) const;
   [[nodiscard]] Verdict judge_part(const Part& part) const;
+  [[nodiscard]] Verdict judge_in_smaller_parts(const Part& part) const;
 
   std::size_t most_in_memory_;
   unsigned depth_;

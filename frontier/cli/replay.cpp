@@ -39,13 +39,13 @@ void add_trial(JsonObject& json, const TrialReport& trial) {
       .add("peak_filter_bytes", trial.peak_bytes.count)
       .add("expiring_bytes", trial.gate.expiring.bytes.count)
       .add("stages", trial.gate.chain.stages.size())
-      .add("stage_table", json_list(trial.gate.chain.stages,
-                                    [](JsonObject& row, const StageStats& stage) {
-                                      row.add("capacity", stage.capacity)
-                                          .add("urls", stage.keys)
-                                          .add("bytes", stage.bytes.count)
-                                          .add("error_rate", stage.error_rate);
-                                    }))
+      .add("stage_details", json_list(trial.gate.chain.stages,
+                                      [](JsonObject& row, const StageStats& stage) {
+                                        row.add("capacity", stage.capacity)
+                                            .add("count", stage.keys)
+                                            .add("bytes", stage.bytes.count)
+                                            .add("error_rate", stage.error_rate);
+                                      }))
       .add("false_drop_examples", json_list(trial.dropped, add_example));
 }
 

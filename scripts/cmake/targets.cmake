@@ -1,5 +1,7 @@
 # How a folder becomes a target.
-find_package(PkgConfig REQUIRED)
+if(BLOOMFRONT_PROGRAMS)
+  find_package(PkgConfig REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 set(CMAKE_CXX_STANDARD 20)

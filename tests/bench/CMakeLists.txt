@@ -4,7 +4,7 @@ find_package(fmt REQUIRED)
 find_package(absl REQUIRED)
 
 foreach(name bloom url seen logs replay blocklist config protocol core store server worker)
-  list(APPEND libraries $<TARGET_NAME_IF_EXISTS:bloomfront_${name}>)
+  list(APPEND libraries bloomfront_${name})
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "filter/bloom/pipeline.h"
+#include "filter/bloom/detail/pipeline.h"
 
 // What the filter benchmarks share. Making the input is never timed.
 namespace bloomfront::bench {

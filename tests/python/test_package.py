@@ -58,3 +58,10 @@ def test_the_shell_completes(prefix, line, offers):
     completed = run("bash", "-c", script, "bash", *line.split(" "),
                     cwd=prefix / "share/bash-completion/completions")
     assert completed.stdout.strip() == offers
+
+
+def test_libraries_that_are_slow_to_load_wait_until_they_are_used(prefix):
+    loaded = run("ldd", prefix / "bin/bloomfront").stdout
+    assert "libc.so" in loaded
+    for name in ("zmq", "ssl", "httplib", "nats", "rocksdb", "curl", "icu", "absl"):
+        assert name not in loaded

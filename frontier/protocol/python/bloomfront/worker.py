@@ -128,7 +128,8 @@ class Worker:
             holding=session.holding, last_work=session.last_work, leaving=leaving))
 
     def _take_work(self, session: _Session, reply: Any) -> None:
-        session.heard_at = time.monotonic()
+        if reply.id:  # Work that comes unasked does not show that the frontier hears us.
+            session.heard_at = time.monotonic()
         if reply.id == session.exchange:
             for lease_id in session.carried:
                 del session.holding[lease_id]

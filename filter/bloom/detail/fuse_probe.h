@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "filter/bloom/detail/packed_cells.h"
+#include "filter/bloom/detail/pipeline.h"
 #include "filter/bloom/fuse_table.h"
-#include "filter/bloom/packed_cells.h"
-#include "filter/bloom/pipeline.h"
 
 // This is part of the stored format.
 namespace bloomfront::detail {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "filter/bloom/pipeline.h"
+#include "filter/bloom/detail/pipeline.h"
 #include "filter/bloom/simd.h"
 #include "filter/bloom/sizing.h"
 

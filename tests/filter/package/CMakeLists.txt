@@ -1,0 +1,1 @@
+bloomfront_test(package)

@@ -1,0 +1,1 @@
+bloomfront_test(replay bloomfront_replay)
