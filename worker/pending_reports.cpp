@@ -25,21 +25,19 @@ void PendingReports::fill(wire::Exchange& exchange) {
   }
 }
 
-void PendingReports::sent(wire::Request& request) {
-  unanswered_.push_back({request.id(), std::move(*request.mutable_exchange()->mutable_reports())});
+void PendingReports::sent(wire::Request& request, std::chrono::steady_clock::time_point now) {
+  unanswered_.push_back(
+      {request.id(), now, std::move(*request.mutable_exchange()->mutable_reports())});
 }
 
-std::vector<std::uint64_t> PendingReports::acknowledge(std::uint64_t id) {
+std::optional<PendingReports::SentRequest> PendingReports::acknowledge(std::uint64_t id) {
   resend_up_to(id - 1);
-  std::vector<std::uint64_t> leases;
-  if (unanswered_.empty() || unanswered_.front().id != id) return leases;
-  for (const wire::Report& report : unanswered_.front().reports) {
-    leases.push_back(report.lease());
-    --reports_;
-    bytes_ -= report.ByteSizeLong();
-  }
+  if (unanswered_.empty() || unanswered_.front().id != id) return std::nullopt;
+  SentRequest request = std::move(unanswered_.front());
   unanswered_.pop_front();
-  return leases;
+  reports_ -= request.reports.size();
+  for (const wire::Report& report : request.reports) bytes_ -= report.ByteSizeLong();
+  return request;
 }
 
 void PendingReports::resend_up_to(std::uint64_t id) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <optional>
 
 #include "frontier/protocol/bloomfront.pb.h"
 
@@ -11,16 +13,22 @@ namespace bloomfront {
 // Keeps each report until the frontier has answered an Exchange that carried it.
 class PendingReports {
  public:
+  struct SentRequest {
+    std::uint64_t id = 0;
+    std::chrono::steady_clock::time_point time;
+    google::protobuf::RepeatedPtrField<wire::Report> reports;
+  };
+
   void add(wire::Report report);
 
   // Moves the oldest unsent reports, as many as fit a message, into `exchange`.
   void fill(wire::Exchange& exchange);
   // Takes them back from a request that has been sent.
-  void sent(wire::Request& request);
+  void sent(wire::Request& request, std::chrono::steady_clock::time_point now);
 
-  // Forgets the reports of request `id`, and returns their leases. The frontier answers in order,
-  // so earlier requests that still wait were lost: their reports become unsent again.
-  std::vector<std::uint64_t> acknowledge(std::uint64_t id);
+  // Hands over request `id`, if it still waits. The frontier answers in order, so earlier requests
+  // that still wait were lost: their reports become unsent again.
+  std::optional<SentRequest> acknowledge(std::uint64_t id);
   // Makes the reports of every request up to `id` unsent again.
   void resend_up_to(std::uint64_t id);
 
@@ -30,11 +38,6 @@ class PendingReports {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  struct SentRequest {
-    std::uint64_t id = 0;
-    google::protobuf::RepeatedPtrField<wire::Report> reports;
-  };
-
   std::deque<wire::Report> unsent_;
   std::deque<SentRequest> unanswered_;
   std::size_t reports_ = 0;

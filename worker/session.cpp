@@ -33,10 +33,10 @@ WorkerSession::WorkerSession(Connection& connection, std::string name, std::uint
 void WorkerSession::advance(bool link_changed) {
   const auto now = Clock::now();
   // First, so that a worker that was frozen starts none of the stale leases in its queue.
-  if (terms_ && now - last_heard_ > terms_->give_up) {
+  if (terms_ && now - terms_->confirmed > terms_->give_up) {
     connection_.reconnect();
     start_over(
-        fmt::format("the frontier has said nothing for {}", format_duration(terms_->give_up)), now);
+        fmt::format("the frontier has not answered for {}", format_duration(terms_->give_up)), now);
   }
   if (link_changed || !terms_) watch_link(now);
   if (draining_ && (!terms_ || terms_->held.size() == terms_->pending.reports())) leave();
@@ -51,10 +51,11 @@ void WorkerSession::advance(bool link_changed) {
 
 WorkerSession::Clock::time_point WorkerSession::wake_at() const {
   if (!terms_) return Clock::now() + kLinkCheck;
-  auto wake =
-      std::min(last_sent_ + terms_->heartbeat, leave_by_.value_or(Clock::time_point::max()));
-  if (terms_->pending.unsent() > 0 && may_send())
+  auto wake = std::min({last_sent_ + terms_->heartbeat, terms_->confirmed + terms_->give_up,
+                        leave_by_.value_or(Clock::time_point::max())});
+  if (terms_->pending.unsent() > 0 && may_send()) {
     wake = std::min(wake, oldest_unsent_ + kReportLinger);
+  }
   return wake;
 }
 
@@ -118,14 +119,13 @@ void WorkerSession::take(wire::Reply& reply, Clock::time_point now) {
   if (reply.has_error()) return take_error(reply.id(), reply.error(), now);
   if (reply.work().finished()) over_ = true;
   if (reply.has_work() && terms_ && reply.work().session() == terms_->session) {
-    last_heard_ = now;
     take_work(reply.id(), *reply.mutable_work());
   } else if (reply.has_welcome() && !terms_ && reply.id() == hello_id_) {
     const wire::Welcome& welcome = reply.welcome();
     terms_ = Terms{.session = welcome.session(),
                    .heartbeat = std::chrono::milliseconds(std::max(welcome.heartbeat_ms(), 1U)),
-                   .give_up = std::chrono::milliseconds(welcome.give_up_ms())};
-    last_heard_ = now;
+                   .give_up = std::chrono::milliseconds(welcome.give_up_ms()),
+                   .confirmed = now};
     last_sent_ = {};
     ever_welcomed_ = true;
     notice_once("joined the frontier");
@@ -135,7 +135,10 @@ void WorkerSession::take(wire::Reply& reply, Clock::time_point now) {
 
 void WorkerSession::take_work(std::uint64_t id, wire::Work& work) {
   if (id != 0) {
-    for (const std::uint64_t lease : terms_->pending.acknowledge(id)) terms_->held.erase(lease);
+    if (const auto answered = terms_->pending.acknowledge(id)) {
+      terms_->confirmed = answered->time;
+      for (const wire::Report& report : answered->reports) terms_->held.erase(report.lease());
+    }
     if (id == terms_->goodbye_id) over_ = true;
   }
   if (over_ || work.number() <= terms_->last_work) return;
@@ -199,7 +202,7 @@ void WorkerSession::send_exchange(Clock::time_point now) {
   // If the queue is full, this counts as lost on the way.
   (void)connection_.send(request);
   if (exchange.leaving() && terms_->goodbye_id == 0) terms_->goodbye_id = request.id();
-  terms_->pending.sent(request);
+  terms_->pending.sent(request, now);
   last_sent_ = now;
 }
 

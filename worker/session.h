@@ -63,6 +63,9 @@ class WorkerSession {
     std::uint64_t session = 0;
     std::chrono::milliseconds heartbeat{};
     std::chrono::milliseconds give_up{};
+    // The frontier counts this worker's silence from no earlier than this: when the last Exchange
+    // that it answered was sent. Work that comes unasked does not show that it still hears.
+    Clock::time_point confirmed;
     std::uint64_t last_work = 0;
     std::uint32_t told_capacity = 0;
     std::uint64_t goodbye_id = 0;
@@ -80,7 +83,6 @@ class WorkerSession {
   std::uint64_t hello_id_ = 0;
   std::uint64_t link_used_ = 0;  // Which of the link's lives carries what was last sent.
   Clock::time_point last_sent_;
-  Clock::time_point last_heard_;
   Clock::time_point oldest_unsent_;
   std::string last_notice_;
   bool ever_welcomed_ = false;

@@ -62,8 +62,8 @@ TEST_F(Crash, FiftyKillsLoseNoPageAndRepeatOnlyThoseInFlight_C11_C19) {
 }
 
 TEST_F(Crash, AnotherWarcReaderAgreesWithEveryDigestAfterKills) {
-  const auto modules = std::filesystem::path(worker_program()).parent_path() / "../node_modules";
-  if (!exists(modules / "warcio")) GTEST_SKIP() << "scripts/test installs warcio if npm is there";
+  const auto modules = source_path("build/node_modules");
+  ASSERT_TRUE(exists(modules / "warcio")) << "scripts/test installs warcio";
   const MockServer server([site = numbered_site(400, 20ms, 50'000)](const HttpRequest& request) {
     HttpResponse page = site(request);
     if (request.target.ends_with('1')) {

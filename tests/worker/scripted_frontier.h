@@ -71,7 +71,7 @@ class ScriptedFrontier {
     reply.set_id(next_request([](const auto& request) { return request.has_hello(); }).id());
     terms.set_session(terms.session() + 1);
     *reply.mutable_welcome() = terms;
-    listener->send(peer_, reply);
+    listener->send(peer_, reply.SerializeAsString());
     acknowledge(next_request());
   }
 
@@ -82,7 +82,7 @@ class ScriptedFrontier {
     reply.set_id(request.id());
     reply.mutable_error()->set_code(code);
     reply.mutable_error()->set_message("as scripted");
-    listener->send(peer_, reply);
+    listener->send(peer_, reply.SerializeAsString());
   }
 
   void give(std::vector<wire::Lease> leases) {
@@ -131,7 +131,7 @@ class ScriptedFrontier {
     wire::Reply reply;
     reply.set_id(id);
     *reply.mutable_work() = std::move(work);
-    listener->send(peer_, reply);
+    listener->send(peer_, reply.SerializeAsString());
   }
 
   PeerId peer_;

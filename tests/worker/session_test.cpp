@@ -74,6 +74,16 @@ TEST_F(WorkerSession, StartsNoLeaseThatWentStaleWhileItWasFrozen) {
   EXPECT_THAT(server.targets(), ElementsAre("/fresh"));
 }
 
+TEST_F(WorkerSession, GivesUpOnAFrontierThatSendsWorkButAnswersNothing) {
+  frontier.terms.set_give_up_ms(1000);
+  frontier.start();
+  frontier.next_request([this](const wire::Request& request) {
+    frontier.give({});
+    return request.has_hello();
+  });
+  EXPECT_THAT(frontier.worker->err(), HasSubstr("has not answered for 1s"));
+}
+
 TEST_F(WorkerSession, FinishesWhatIsInFlightOnSigterm) {
   frontier.start();
   give_and_wait_for_request("/slow");
