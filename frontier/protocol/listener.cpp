@@ -10,6 +10,7 @@
 
 #include "frontier/protocol/frames.h"
 #include "frontier/protocol/listening_socket.h"
+#include "frontier/protocol/open_files.h"
 
 namespace bloomfront {
 namespace {
@@ -72,13 +73,17 @@ struct Listener::Sockets {
 };
 
 Listener::Listener() : sockets_(std::make_unique<Sockets>()) {
+  allow_most_open_files();  // Each client takes one, and the store must not run out.
   zmq::socket_t& router = sockets_->router;
   router.set(zmq::sockopt::router_mandatory, true);
   router.set(zmq::sockopt::maxmsgsize, static_cast<std::int64_t>(kMaxMessageBytes));
   router.set(zmq::sockopt::rcvhwm, kRequestsQueuedPerPeer);
   router.set(zmq::sockopt::sndhwm, kRepliesQueuedPerPeer);
   router.set(zmq::sockopt::linger, kLingerMilliseconds);
-  router.set(zmq::sockopt::tcp_keepalive, 1);  // Frees the connections of vanished machines.
+  // Frees the connections of vanished machines, which the kernel's default does after two hours.
+  router.set(zmq::sockopt::tcp_keepalive, 1);
+  router.set(zmq::sockopt::tcp_keepalive_idle, 60);
+  router.set(zmq::sockopt::tcp_keepalive_intvl, 10);
 }
 
 Listener::~Listener() {

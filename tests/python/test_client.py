@@ -1,6 +1,10 @@
+import contextlib
 import json
+import runpy
 import socket
+import ssl
 import sys
+import threading
 import time
 
 import pytest
@@ -45,9 +49,13 @@ def test_the_example_worker_crawls_over_curve(tmp_path, start, site):
                      "--server.allow", tmp_path / "worker.pub")
     with Connection(endpoint, tmp_path / "worker.key", tmp_path / "frontier.pub") as connection:
         assert Client(connection).status().queued == 1
-    with Connection(endpoint, tmp_path / "stranger.key", tmp_path / "frontier.pub") as connection:
-        with pytest.raises(FrontierError, match="keys"):
-            Client(connection, timeout=0.5).stop()
+    for keys, why in [((), "needs keys"), (("stranger.key", "frontier.pub"), "server.allow"),
+                      (("worker.key", "stranger.pub"), "server_key")]:
+        with Connection(endpoint, *(tmp_path / key for key in keys)) as connection:
+            with pytest.raises(FrontierError, match=why):
+                Client(connection).stop()
+            with pytest.raises(FrontierError, match=why):
+                Worker(connection, None).run()
     run(sys.executable, EXAMPLE, endpoint, tmp_path / "worker.key", tmp_path / "frontier.pub")
     assert json.load(frontier.stdout)["fetched"] == PAGES
 
@@ -85,6 +93,34 @@ def test_a_worker_outlives_its_frontier(tmp_path, start, site):
     assert worker.wait(30) == 0
     urls = [line["url"] for line in crawl_log(tmp_path / "crawl")]
     assert len(urls) == len(set(urls)) == PAGES
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+@pytest.mark.parametrize("drips, why", [(True, "timed out"), (False, "cut short")])
+def test_the_example_takes_no_part_of_a_page_for_the_whole(tmp_path, scheme, drips, why):
+    pem = tmp_path / "site.pem"
+    run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=site", "-addext",
+        "subjectAltName=IP:127.0.0.1", "-keyout", tmp_path / "site.key", "-out", pem)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem, tmp_path / "site.key")
+
+    def serve(plain):
+        with (contextlib.suppress(OSError),
+              tls.wrap_socket(plain, server_side=True) if scheme == "https" else plain as peer):
+            peer.recv(4096)
+            peer.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n<a href=a>")
+            while drips:
+                peer.sendall(b" ")
+                time.sleep(0.05)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=lambda: serve(listener.accept()[0]), daemon=True).start()
+        lease = wire.Lease(url=f"{scheme}://127.0.0.1:{listener.getsockname()[1]}/".encode(),
+                           reach="PRIVATE")
+        settings = wire.FetchSettings(timeout_ms=1000 if drips else 30_000, max_size=10**6,
+                                      ca_certificates=pem.read_bytes())
+        with pytest.raises(Exception, match=why):
+            runpy.run_path(EXAMPLE)["fetch"](lease, settings)
 
 
 @pytest.mark.parametrize("address, least_reach", [

@@ -24,6 +24,11 @@ std::vector<char*> pointers_to(const Words& words) {
   return pointers;
 }
 
+std::string program_path(const std::string& name) {
+  const char* folder = std::getenv("BLOOMFRONT_PROGRAMS");
+  return (folder != nullptr ? folder : BLOOMFRONT_BINARY_DIR "/bin") + ("/" + name);
+}
+
 }  // namespace
 
 Words operator+(Words first, const Words& second) {
@@ -31,8 +36,8 @@ Words operator+(Words first, const Words& second) {
   return first;
 }
 
-std::string bloomfront_program() { return BLOOMFRONT_BINARY_DIR "/bin/bloomfront"; }
-std::string worker_program() { return BLOOMFRONT_BINARY_DIR "/bin/bloomfront-worker"; }
+std::string bloomfront_program() { return program_path("bloomfront"); }
+std::string worker_program() { return program_path("bloomfront-worker"); }
 
 Process::Process(const Words& command, const ProcessOptions& options) : name_(command.at(0)) {
   const std::array streams{streams_ / "in", streams_ / "out", streams_ / "err"};

@@ -25,7 +25,7 @@ inline constexpr bool kSanitized = true;
 inline constexpr bool kSanitized = false;
 #endif
 
-// The built programs' paths.
+// The built programs, or those in the folder $BLOOMFRONT_PROGRAMS, such as a sanitizer's build.
 [[nodiscard]] std::string bloomfront_program();
 [[nodiscard]] std::string worker_program();
 

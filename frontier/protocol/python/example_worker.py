@@ -40,7 +40,10 @@ def fetch(lease: Any, settings: Any) -> Any:
             "Host": urlsplit(url).netloc.rpartition("@")[2],
             "User-Agent": settings.user_agent, **headers})
         answer = site.getresponse()
-        body = answer.read(512 * 1024 if lease.kind == wire.Lease.ROBOTS else settings.max_size)
+        limit = 512 * 1024 if lease.kind == wire.Lease.ROBOTS else settings.max_size
+        body = answer.read(limit)
+        if answer.length and len(body) < limit:
+            raise ConnectionError("the body was cut short")
 
     kind = answer.headers.get_content_type()
     report = wire.Report(status=answer.status, type=kind.encode(), bytes=len(body))

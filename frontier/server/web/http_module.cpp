@@ -1,15 +1,103 @@
 #include <httplib.h>
+#include <poll.h>
 
 #include <csignal>
 #include <future>
+#include <semaphore>
 #include <system_error>
 
+#include "frontier/protocol/descriptor.h"
 #include "frontier/server/web/http_listener.h"
 
+// httplib 0.11 limits neither the size of a request's head, nor its whole time, nor the connections
+// that wait for a thread. Each would be taken from the crawl, so the first two classes add limits.
 namespace bloomfront {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr std::size_t kLargestRequest = 32 << 10;
+constexpr auto kTimeToRead = 1s;
+constexpr auto kTimeInAll = 5s;  // The frontier's exit waits for a connection.
+constexpr int kHttpThreads = 8;
+constexpr int kHttpConnections = 32;
+
+class LimitedStream final : public httplib::Stream {
+ public:
+  explicit LimitedStream(int socket) : socket_(socket) {}
+
+  ssize_t read(char* into, std::size_t size) override {
+    if (taken_ == received_) {
+      if (received_ == request_.size() || !is_readable()) return -1;
+      const ssize_t more =
+          ::recv(socket_, &request_[received_], request_.size() - received_, MSG_DONTWAIT);
+      if (more <= 0) return more;
+      received_ += more;
+    }
+    size = request_.copy(into, std::min(size, received_ - taken_), taken_);
+    taken_ += size;
+    return static_cast<ssize_t>(size);
+  }
+  ssize_t write(const char* from, std::size_t size) override {
+    return is_writable() ? ::send(socket_, from, size, MSG_DONTWAIT | MSG_NOSIGNAL) : -1;
+  }
+  [[nodiscard]] bool is_readable() const override { return ready(POLLIN, kTimeToRead); }
+  [[nodiscard]] bool is_writable() const override { return ready(POLLOUT, kTimeInAll); }
+  [[nodiscard]] int socket() const override { return socket_; }
+  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+
+ private:
+  [[nodiscard]] bool ready(short event, std::chrono::seconds limit) const {
+    const auto left = (start_ + limit - std::chrono::steady_clock::now()) / 1ms;
+    pollfd item{socket_, event, 0};
+    return ::poll(&item, 1, left > 0 ? static_cast<int>(left) : 0) > 0;
+  }
+
+  int socket_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::string request_ = std::string(kLargestRequest, '\0');
+  std::size_t received_ = 0;
+  std::size_t taken_ = 0;
+};
+
+// While it is full nothing is accepted, so clients wait in the kernel and use no descriptor.
+class LimitedPool final : public httplib::ThreadPool {
+ public:
+  LimitedPool() : ThreadPool(kHttpThreads) {}
+
+  void enqueue(std::function<void()> serve) override {
+    room_.acquire();
+    ThreadPool::enqueue([this, serve = std::move(serve)] {
+      serve();
+      room_.release();
+    });
+  }
+
+ private:
+  std::counting_semaphore<kHttpConnections> room_{kHttpConnections};
+};
+
+// One request a connection, since an idle one would hold a thread.
+class LimitedServer final : public httplib::Server {
+ public:
+  LimitedServer() {
+    new_task_queue = [] { return new LimitedPool; };
+  }
+
+ private:
+  bool process_and_close_socket(int socket) override {
+    const Descriptor owner(socket);
+    LimitedStream stream(socket);
+    bool closed = false;
+    // Each of any number of ranges would be answered with a copy of the body.
+    const bool served = svr_sock_ != INVALID_SOCKET &&
+                        process_request(stream, true, closed,
+                                        [](httplib::Request& request) { request.ranges.clear(); });
+    ::shutdown(socket, SHUT_RDWR);  // A worker that was started meanwhile has inherited it.
+    return served;
+  }
+};
 
 class HttplibListener final : public HttpListener {
  public:
@@ -19,9 +107,6 @@ class HttplibListener final : public HttpListener {
       const int on = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     });
-    // An idle connection holds a thread, and holds up the frontier's exit.
-    server_.set_keep_alive_max_count(1).set_keep_alive_timeout(1);
-    server_.set_read_timeout(1s).set_write_timeout(1s);
     // Before routing, so that no request body is ever read.
     server_.set_pre_routing_handler([handler](const httplib::Request& in, httplib::Response& out) {
       const HttpResponse response =
@@ -59,7 +144,7 @@ class HttplibListener final : public HttpListener {
   [[nodiscard]] std::uint16_t port() const override { return port_; }
 
  private:
-  httplib::Server server_;
+  LimitedServer server_;
   int port_ = 0;
   std::future<void> serving_;
 };

@@ -11,7 +11,7 @@ from typing import Any
 
 import zmq
 
-from .connection import Connection, FrontierError, wire
+from .connection import Connection, FrontierError, NoAnswer, wire
 from .guard import Refused, Unreachable
 
 # Takes a Lease and the FetchSettings, and returns a Report.
@@ -31,14 +31,16 @@ def _outcome_of(error: Exception) -> str:
 
 
 class _Session:
-    def __init__(self, welcome: Any):
+    def __init__(self, welcome: Any, greeted_at: float):
         self.welcome = welcome
         self.holding: dict[int, Any] = {}  # By lease: its Report, or None while it is fetched.
         self.last_work = 0
         self.exchange: int | None = None  # The id of the one that awaits its answer.
         self.carried: list[int] = []  # The leases that it reports.
         self.sent_at = float("-inf")
-        self.heard_at = time.monotonic()
+        self.unanswered: dict[int, float] = {}  # By Exchange: when it was sent.
+        # When the last answered request was sent. An answer may have been long on its way.
+        self.alive_at = greeted_at
 
     def reports(self) -> list[Any]:
         """As many as fit in one Exchange."""
@@ -66,9 +68,11 @@ class Worker:
         self._bell, self._ringer = socket.socketpair()
 
     def run(self, patience: float = 600) -> None:
-        """Works until the crawl ends. Raises FrontierError after `patience` seconds alone."""
-        while welcome := self._greet(patience):
-            session = _Session(welcome)
+        """Works until the crawl ends.
+
+        Raises FrontierError if the keys are refused, or after `patience` seconds alone.
+        """
+        while session := self._greet(patience):
             try:
                 if self._serve(session):
                     return
@@ -76,21 +80,23 @@ class Worker:
                 self._connection.socket.linger = 1000
                 self._send_exchange(session, leaving=True)
                 raise
+            self._connection.reconnect()
 
-    def _greet(self, patience: float) -> Any:
-        """The Welcome, or None if the crawl has ended."""
+    def _greet(self, patience: float) -> _Session | None:
+        """None if the crawl has ended."""
         deadline = time.monotonic() + patience
         while True:
+            sent_at = time.monotonic()
             try:
                 reply = self._connection.call(_HELLO_SECONDS, hello={"name": self._name.encode()})
-            except FrontierError:
+            except NoAnswer:
                 if time.monotonic() > deadline:
                     raise
                 continue
             if reply.work.finished:
                 return None
             if reply.HasField("welcome"):
-                return reply.welcome
+                return _Session(reply.welcome, sent_at)
             if reply.error.code != wire.Error.UNAVAILABLE or time.monotonic() > deadline:
                 raise FrontierError(reply.error.message.decode(errors="replace"))
             time.sleep(0.5)
@@ -101,7 +107,7 @@ class Worker:
         poller = zmq.Poller()
         poller.register(self._connection.socket, zmq.POLLIN)
         poller.register(self._bell.fileno(), zmq.POLLIN)
-        while time.monotonic() - session.heard_at < session.welcome.give_up_ms / 1000:
+        while time.monotonic() - session.alive_at < session.welcome.give_up_ms / 1000:
             while (reply := self._connection.receive()) is not None:
                 if reply.work.finished:
                     return True
@@ -126,10 +132,12 @@ class Worker:
         session.exchange = self._connection.send(exchange=wire.Exchange(
             session=session.welcome.session, reports=reports, capacity=self._threads,
             holding=session.holding, last_work=session.last_work, leaving=leaving))
+        if session.exchange is not None:
+            session.unanswered[session.exchange] = session.sent_at
 
     def _take_work(self, session: _Session, reply: Any) -> None:
-        if reply.id:  # Work that comes unasked does not show that the frontier hears us.
-            session.heard_at = time.monotonic()
+        # Work that comes unasked does not show that the frontier hears us.
+        session.alive_at = session.unanswered.pop(reply.id, session.alive_at)
         if reply.id == session.exchange:
             for lease_id in session.carried:
                 del session.holding[lease_id]

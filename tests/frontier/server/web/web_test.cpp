@@ -1,9 +1,12 @@
+#include <arpa/inet.h>
 #include <gmock/gmock.h>
 #include <httplib.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <thread>
 
+#include "frontier/protocol/descriptor.h"
 #include "frontier/server/web/web_server.h"
 #include "tests/support/crawl_output.h"
 #include "tests/support/process.h"
@@ -66,6 +69,20 @@ class Web : public ::testing::Test {
     return browser.out;
   }
 
+  // Sends `more` again and again after the start of a request. True once the server has hung up.
+  bool hangs_up_on(const std::string& more, std::chrono::milliseconds pause, int most_times) {
+    const Descriptor socket(::socket(AF_INET, SOCK_STREAM, 0));
+    const auto port = std::stoi(server.url().substr(server.url().rfind(':') + 1));
+    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    EXPECT_EQ(::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address),
+              0);
+    for (std::string text = "GET / HTTP/1.1\r\nX: "; most_times-- > 0; text = more) {
+      if (::send(socket.get(), text.data(), text.size(), MSG_NOSIGNAL) < 0) return true;
+      std::this_thread::sleep_for(pause);
+    }
+    return false;
+  }
+
   std::atomic<bool> answering = true;
   std::atomic<int> calls = 0;
   WebServer server{{.http = "127.0.0.1:0", .http_names = {"crawler.example"}}, [this] {
@@ -106,6 +123,15 @@ TEST_F(Web, OtherSitesCanNeitherReadNorSteer) {
   }
   EXPECT_THAT(get("/").get_header_value("Content-Security-Policy"),
               HasSubstr("default-src 'none'"));
+}
+
+TEST_F(Web, ARequestCannotTakeMuchMemoryOrTime) {
+  EXPECT_TRUE(hangs_up_on(std::string(1 << 20, 'x'), {}, 100));
+  EXPECT_TRUE(hangs_up_on("x", std::chrono::milliseconds(100), 300));
+  std::string ranges = "bytes=0-";
+  while (ranges.size() < 8000) ranges += ",0-";
+  EXPECT_EQ(get("/page.js", {{"Range", ranges}}).body.size(), get("/page.js").body.size());
+  EXPECT_LT(get("/health", {{"Range", "bytes=" + std::string(8000, '1') + "-"}}).status, 500);
 }
 
 TEST_F(Web, APortInUseIsRefused) {
