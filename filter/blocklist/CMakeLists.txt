@@ -2,4 +2,5 @@ find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 
 bloomfront_library(blocklist PUBLIC bloomfront_bloom bloomfront_url
-                   PRIVATE bloomfront_logs absl::flat_hash_map absl::strings fmt::fmt)
+                   PRIVATE bloomfront_logs absl::flat_hash_map absl::inlined_vector absl::strings
+                           fmt::fmt)

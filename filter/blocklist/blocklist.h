@@ -23,7 +23,7 @@ class Blocklist {
   // Empty for an entry without one. Valid as long as the list is.
   using Label = std::string_view;
 
-  // Maps a compiled list, or compiles a plain one. Throws if it is unreadable or damaged.
+  // Maps a compiled list, or compiles a plain one. Throws if it is unreadable, empty or damaged.
   static Blocklist open(const std::filesystem::path& path, const Warn& warn = {});
   // A plain list, "-" for standard input. Fingerprints have 8, 16 or 32 bits.
   static Blocklist compile(const std::filesystem::path& list, std::uint32_t fingerprint_bits,

@@ -21,12 +21,12 @@ struct Gathered {
 
   void add(const ListReader::Item& item) {
     keys.push_back(item.entry.key());
-    has_urls |= item.entry.url.has_value();
+    kinds.add(item.entry);
     if (item.label.empty()) return;
     const auto [known, is_new] = numbers.try_emplace(shown_text(item.label), labels.size());
     if (is_new) labels.push_back(known->first);
-    values.resize(keys.size());
-    values.back() = known->second;
+    values.resize(keys.size() - 1);
+    values.push_back(known->second);
     names += item.entry.url ? item.entry.url->text : item.entry.host;
     labelled.push_back({keys.size() - 1, item.number, names.size()});
   }
@@ -58,7 +58,7 @@ struct Gathered {
   absl::flat_hash_map<std::string, std::uint32_t> numbers;
   std::vector<Labelled> labelled;
   std::string names;
-  bool has_urls = false;
+  EntryKinds kinds;
 };
 
 }  // namespace
@@ -83,7 +83,7 @@ Blocklist Blocklist::compile(const std::filesystem::path& list, std::uint32_t fi
                          .second_labels = gathered.report_second_labels(table, reader.name(), warn),
                          .not_understood = reader.not_understood()};
   return Blocklist(std::make_shared<Contents>(
-      Contents{table, std::move(gathered.labels), gathered.has_urls, compiled}));
+      Contents{table, std::move(gathered.labels), gathered.kinds, compiled}));
 }
 
 }  // namespace bloomfront

@@ -21,6 +21,7 @@ bool is_name(std::string_view host) {
 // A lone word is more often a title or a label than a top-level domain, so it must be marked.
 std::optional<ListEntry> parse_host(std::string_view written, bool marked, std::string& scratch) {
   written = without_final_dot(written);
+  if (is_plain_name(written)) return ListEntry{scratch.assign(written)};
   const bool bare_ipv6 = std::count(written.begin(), written.end(), ':') > 1 && written[0] != '[';
   scratch.clear();
   if (!append_canonical_host(bare_ipv6 ? '[' + std::string(written) + ']' : std::string(written),
@@ -79,9 +80,9 @@ std::optional<ListEntry> parse_adblock_rule(std::string_view rule, std::string& 
 }  // namespace
 
 bool is_plain_name(std::string_view text) {
+  if (!is_name(text)) return false;
   const std::size_t last_dot = text.rfind('.');
-  return last_dot != std::string_view::npos && is_name(text) &&
-         ascii::is_letter(text[last_dot + 1]);
+  return last_dot != std::string_view::npos && ascii::is_letter(text[last_dot + 1]);
 }
 
 std::optional<ListEntry> parse_entry(std::string_view word, std::string& scratch) {

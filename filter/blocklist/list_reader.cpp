@@ -18,19 +18,37 @@ constexpr auto kNowhere = std::string_view::npos;
 constexpr std::uint64_t kShownLines = 5;
 constexpr std::size_t kLongestRow = 100'000;
 constexpr std::string_view kSeparators = "\t,;|";
+constexpr ascii::ByteSet kIsSeparator(kSeparators);
+constexpr ascii::ByteSet kIsBlank(" \t");
+constexpr ascii::ByteSet kIsPadding(",;|\t\" ");
+constexpr ascii::ByteSet kIsInNumber("0123456789.,");
 
 // The best names come first.
 constexpr std::array kEntryColumns{"url",       "uri",         "host",    "hostname",  "host name",
                                    "domain",    "domain name", "domains", "hosts",     "urls",
                                    "fqdn",      "site",        "website", "indicator", "ioc",
-                                   "ioc_value", "entry",       "address", "ip"};
-constexpr std::array kLabelColumns{"label", "category", "threat", "threat_type", "reason",
+                                   "ioc value", "entry",       "address", "ip"};
+constexpr std::array kLabelColumns{"label", "category", "threat", "threat type", "reason",
                                    "class", "type",     "tag",    "tags",        "list"};
+
+// Several times as fast as find_first_of(), which calls memchr() for each byte.
+std::size_t find_any(std::string_view text, const ascii::ByteSet& wanted, std::size_t from = 0) {
+  for (std::size_t i = from; i < text.size(); ++i) {
+    if (wanted(text[i])) return i;
+  }
+  return kNowhere;
+}
+
+bool has_only(std::string_view text, const ascii::ByteSet& allowed) {
+  return std::all_of(text.begin(), text.end(), std::cref(allowed));
+}
 
 std::optional<std::size_t> column_named(const CsvRow& row, std::span<const char* const> names) {
   for (const char* name : names) {
     for (std::size_t i = 0; i < row.fields().size(); ++i) {
-      if (ascii::same_letters(row[i], name)) return i;
+      std::string field(row[i]);
+      std::replace(field.begin(), field.end(), '_', ' ');
+      if (ascii::same_letters(field, name)) return i;
     }
   }
   return std::nullopt;
@@ -43,7 +61,9 @@ bool is_comment(std::string_view text) {
 
 // A "#" inside a word is a URL's fragment, or a rule that hides part of a page.
 std::string_view without_comment(std::string_view text) {
-  return trim_blanks(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
+  std::size_t hash = text.find('#', 1);
+  while (hash != kNowhere && !kIsBlank(text[hash - 1])) hash = text.find('#', hash + 1);
+  return trim_blanks(text.substr(0, hash));
 }
 
 // The lines that head every hosts file are about the machine itself.
@@ -59,7 +79,13 @@ bool is_other_adblock_rule(std::string_view text) {
          text.starts_with("@@") || (has("$") && has("domain="));
 }
 
-bool is_number(std::string_view text) { return text.find_first_not_of("0123456789.,") == kNowhere; }
+std::size_t first_unquoted_tab(std::string_view text) {
+  const std::size_t tab = text.find('\t');
+  const bool quoted = tab != kNowhere && std::count(text.begin(), text.begin() + tab, '"') % 2 != 0;
+  return quoted ? kNowhere : tab;
+}
+
+bool is_number(std::string_view text) { return has_only(text, kIsInNumber); }
 
 }  // namespace
 
@@ -75,7 +101,7 @@ std::string shown_text(std::string_view text) {
 ListReader::ListReader(const std::string& path, Blocklist::Warn warn)
     : reader_(path), warn_(std::move(warn)) {}
 
-void ListReader::read(const Take& take) {
+void ListReader::read(const Take& take, const std::function<void()>& after_block) {
   take_ = &take;
   for (LineBlock block; reader_.next(block);) {
     if (number_ == 0) judge_commas(block);
@@ -88,10 +114,9 @@ void ListReader::read(const Take& take) {
       number_ = block.number(i);
       reject();
     }
+    if (after_block) after_block();
   }
-  if (!open_record_.empty()) {
-    throw std::runtime_error(fmt::format("{}:{}: a quote is never closed", name(), number_));
-  }
+  if (!open_record_.empty()) fail_on_open_quote();
   if (warn_ && not_understood_ > kShownLines) {
     warn_(fmt::format("{}: {} lines in all were not understood", name(),
                       format_count(not_understood_)));
@@ -136,21 +161,21 @@ void ListReader::read_line(std::string_view line, std::uint64_t number) {
 }
 
 bool ListReader::understand(std::string_view text) {
-  if (text.find_first_not_of(",;|\t\" ") == kNowhere) return true;
+  if (has_only(text, kIsPadding)) return true;
   // Some publishers put the header in a comment.
   if (is_comment(text)) {
     const std::string_view words = trim_blanks(text.substr(1));
-    if (!header_ && words.find(' ') == kNowhere) read_header(words);
+    if (!header_ && (words.starts_with('"') || words.find(' ') == kNowhere)) read_header(words);
     return true;
   }
   if (text.starts_with('"') && is_comment(text.substr(1))) return true;
   if (header_ && read_headed_row(line_)) return true;
 
   text = without_comment(text);
-  const std::size_t at = text.starts_with('"') ? text.find_first_of(kSeparators, text.find('"', 1))
-                                               : text.find_first_of(kSeparators);
   if (text.starts_with("||") && emit(text)) return true;
-  const std::size_t tab = text.find('\t');
+  const std::size_t at =
+      find_any(text, kIsSeparator, text.starts_with('"') ? text.find('"', 1) : 0);
+  const std::size_t tab = first_unquoted_tab(text);
   const bool in_url = at != kNowhere && tab == kNowhere && text[0] != '"' && text.find('/') < at;
   if (in_url && (commas_ != Commas::kSeparate || text[at] == '|')) {
     // Where the list leaves doubt, both readings are taken, so that neither is missed.
@@ -178,24 +203,31 @@ bool ListReader::read_header(std::string_view text) {
 
 bool ListReader::read_headed_row(std::string_view text) {
   if (!row_.split(text, header_->separator)) {
-    if (text.size() > kLongestRow) {
-      throw std::runtime_error(fmt::format("{}:{}: a quote is never closed", name(), number_));
-    }
+    if (text.size() > kLongestRow) fail_on_open_quote();
     open_record_ = text;
     return true;
   }
+  // A quote that only a later row's opening quote closes has swallowed the rows between.
+  if (!row_.well_quoted() && text.find('\n') != kNowhere) fail_on_open_quote();
   return emit(row_[header_->entry], header_->label ? row_[*header_->label] : std::string_view{});
 }
 
 // The first field that is an entry, labelled by the next or, if there is none, by the one before.
 bool ListReader::read_row(std::string_view text, char separator) {
-  if (!row_.split(text, separator)) return false;
+  const bool closed = row_.split(text, separator);
   // With a header, the other columns may name hosts that are not to be blocked.
   const bool headed = header_ && row_.fields().size() > 1;
   if (headed || is_other_adblock_rule(text)) return false;
   for (std::size_t i = 0; i < row_.fields().size(); ++i) {
     const bool before = i > 0 && row_[i + 1].empty() && !is_number(row_[i - 1]);
-    if (emit(row_[i], row_[before ? i - 1 : i + 1])) return true;
+    std::string_view label = row_[before ? i - 1 : i + 1];
+    if (!closed && label.starts_with('"')) label.remove_prefix(1);
+    if (!emit(row_[i], label)) continue;
+    if (is_plain_name(label) && !std::exchange(warned_of_host_label_, true) && warn_) {
+      warn_(fmt::format("{}:{}: {} is taken as a label; to list it, give it a line of its own",
+                        name(), number_, shown_text(label)));
+    }
+    return true;
   }
   return false;
 }
@@ -204,7 +236,7 @@ bool ListReader::read_row(std::string_view text, char separator) {
 bool ListReader::read_words(std::string_view text) {
   words_.clear();
   for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(" \t", start), text.size());
+    const std::size_t end = std::min(find_any(text, kIsBlank, start), text.size());
     if (end > start) words_.push_back(text.substr(start, end - start));
     start = end + 1;
   }
@@ -225,14 +257,21 @@ bool ListReader::read_words(std::string_view text) {
     }
   }
   if (text.find('\t') != kNowhere) return false;
-  if (text.find("://") < words_[0].size()) return emit(text);  // A URL may hold spaces.
-  return words_.size() == 2 && !parse_entry(words_[1], scratch_) && emit(words_[0], words_[1]);
+  const bool labelled =
+      words_.size() == 2 && !parse_entry(words_[1], scratch_) && emit(words_[0], words_[1]);
+  // A URL may hold spaces, so that reading is taken too.
+  return (text.find("://") < words_[0].size() && emit(text)) || labelled;
 }
 
 bool ListReader::emit(std::string_view word, std::string_view label) {
   const std::optional<ListEntry> entry = parse_entry(word, scratch_);
   if (entry) (*take_)({*entry, label, line_, number_});
   return entry.has_value();
+}
+
+void ListReader::fail_on_open_quote() const {
+  throw std::runtime_error(
+      fmt::format("{}:{}: a quote is never closed; close it or remove it", name(), number_));
 }
 
 void ListReader::reject() {

@@ -28,7 +28,8 @@ class ListReader {
   ListReader(const std::string& path, Blocklist::Warn warn);
 
   // A line may give several items. Warns of the first lines that it does not understand.
-  void read(const Take& take);
+  // `after_block` is called before each wait for more input, and at the end.
+  void read(const Take& take, const std::function<void()>& after_block = {});
 
   [[nodiscard]] std::uint64_t not_understood() const { return not_understood_; }
   [[nodiscard]] const std::string& name() const { return reader_.input().name(); }
@@ -50,6 +51,7 @@ class ListReader {
   bool read_row(std::string_view text, char separator);
   bool read_words(std::string_view text);
   bool emit(std::string_view word, std::string_view label = {});
+  [[noreturn]] void fail_on_open_quote() const;
   void reject();
 
   LineReader reader_;
@@ -61,6 +63,7 @@ class ListReader {
   std::uint64_t number_ = 0;
   std::string open_record_;  // A row whose quoted field goes on in the next line.
   std::uint64_t not_understood_ = 0;
+  bool warned_of_host_label_ = false;
   CsvRow row_;
   std::vector<std::string_view> words_;
   std::string scratch_;

@@ -39,11 +39,11 @@ class Filter {
   [[nodiscard]] virtual FilterStats stats() const = 0;
 
   // True if the key was certainly absent.
-  bool insert(Fingerprint key) {
+  virtual bool insert(Fingerprint key) {
     std::uint8_t fresh = 0;
     return insert({&key, 1}, {&fresh, 1}) != 0;
   }
-  [[nodiscard]] bool may_contain(Fingerprint key) const {
+  [[nodiscard]] virtual bool may_contain(Fingerprint key) const {
     std::uint8_t found = 0;
     may_contain({&key, 1}, {&found, 1});
     return found != 0;

@@ -25,9 +25,7 @@ void FuseTable::write(CheckedWriter& file) const {
 
 std::uint32_t FuseTable::find(Fingerprint key) const {
   const detail::FuseProbe probe(shape_, cells_.get());
-  detail::FuseProbe::Place place{};
-  probe.locate(key, place);
-  return probe.find(place);
+  return probe.find(detail::place_of(probe, key));
 }
 
 template <typename Take>

@@ -22,6 +22,12 @@ int run_blocklist_build(const Arguments& arguments) {
   if (std::error_code absent; std::filesystem::equivalent(list, *output, absent)) {
     throw std::invalid_argument("-o names the list itself; choose another file");
   }
+  // The finished file is renamed into place, which would replace a device or a pipe.
+  if (*output == "-" ||
+      (std::filesystem::exists(*output) && !std::filesystem::is_regular_file(*output))) {
+    throw std::invalid_argument("-o " + *output +
+                                " is not an ordinary file; name one, such as bad.bfb");
+  }
   const std::uint32_t bits = 8U << arguments.choice("bits", {"8", "16", "32"}).value_or(2);
   const Blocklist blocklist = Blocklist::compile(list, bits, print_list_warning);
   blocklist.save(*output);

@@ -41,6 +41,13 @@ inline Product draw(Fingerprint key, std::uint64_t salt) {
   return multiply(key.low ^ salt, key.high + salt);
 }
 
+template <typename Probe>
+typename Probe::Place place_of(const Probe& probe, Fingerprint key) {
+  typename Probe::Place place;
+  probe.locate(key, place);
+  return place;
+}
+
 // Calls visit(i, place) for each key in order. Keys are located this far ahead, so that hashing
 // and the cache misses of later keys overlap with the work on this one.
 template <typename Probe, typename KeyAt, typename Visit>

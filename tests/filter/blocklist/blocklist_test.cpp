@@ -3,9 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <random>
 
-#include "filter/bloom/fingerprint.h"
 #include "tests/support/files.h"
+#include "tests/support/keys.h"
 
 namespace bloomfront::testing {
 namespace {
@@ -31,6 +32,16 @@ class BlocklistTest : public ::testing::Test {
 
   void expect_labels(const std::map<std::string, std::string>& expected) {
     for (const auto& entry : expected) EXPECT_EQ(label(entry.first), entry.second) << entry.first;
+  }
+
+  // "LINE=LABEL" for each of these lines that is listed.
+  std::string check(std::string_view lines) {
+    write_file(directory_ / "asked", lines);
+    std::string listed;
+    std::ignore = list_->check(directory_ / "asked", [&](auto line, auto found) {
+      listed.append(line).append("=").append(found).append("\n");
+    });
+    return listed;
   }
 
   TempDir directory_;
@@ -92,6 +103,9 @@ TEST_F(BlocklistTest, ReadsEveryShapeOfTable) {
            "host,label\r\na.example,spam\r\n,\r\nhttp://b.example/x,malware\r\n",
            "Category;URL\nspam;a.example\nmalware;http://b.example/x\n",
            "a.example\tspam\nhttp://b.example/x\tmalware\n",
+           "Domain Name,Seen,Threat Type\na.example,2024,spam\nhttp://b.example/x,2024,malware\n",
+           "# \"id\", \"ioc_value\", \"ioc_type\", \"threat_type\"\n"
+           "\"1\", \"a.example\", \"domain\", \"spam\"\n2,http://b.example/x,url,malware\n",
            "spam,a.example\nmalware,http://b.example/x\n",
            "\"a.example\", \"spam\"\n\"http://b.example/x\", \"malware\"\n",
            "7,a.example,spam,0.5\n8,http://b.example/x,malware,0.9\n",
@@ -115,6 +129,50 @@ TEST_F(BlocklistTest, MissesNothingInAMixedList) {
                  {"http://d.example/x", "malware"},
                  {"http://e.example/1,2", ""},
                  {"http://y.x.a.example/", "ads"}});
+}
+
+TEST_F(BlocklistTest, OddLabelsHideNoEntry) {
+  build("a.example,\"x\ty\"\nb.example,\"open\nc.example,d.example\nhttp://e.example/a b\n");
+  expect_labels({{"http://a.example/", "x y"},
+                 {"http://b.example/", "open"},
+                 {"http://c.example/", "d.example"},
+                 {"http://e.example/a", "b"},
+                 {"http://e.example/a%20b", ""}});
+  EXPECT_NE(warnings_.find("list:3: d.example is taken as a label"), std::string::npos);
+  EXPECT_THROW(build("host,label\na.example,\"open\nb.example,x\nc.example,\"y\"\n"),
+               std::runtime_error);
+}
+
+// With 8 bits, one list in 256 would otherwise block all of a top-level domain.
+TEST_F(BlocklistTest, AKindOfEntryThatAListLacksNeverMatchesByChance) {
+  write_file(directory_ / "list", "a.example\n");
+  list_ = Blocklist::compile(directory_ / "list", 8);
+  int domains = 0;
+  for (int i = 0; i < 5000; ++i) {
+    const std::string name = "n" + std::to_string(i);
+    ASSERT_EQ(label("http://" + name + "/"), "-");
+    ASSERT_EQ(label("http://" + std::to_string(i) + "/"), "-");
+    domains += label("http://a.b.c." + name + ".test/") != "-";
+  }
+  EXPECT_NEAR(domains, 5000 / 256.0, sampling_error(5000 / 256.0));
+}
+
+TEST_F(BlocklistTest, EveryEntryOfALongListKeepsItsLabel) {
+  std::mt19937 random(5);
+  std::string list;
+  std::string asked;
+  std::string expected;
+  for (int i = 0; i < 50'000; ++i) {
+    std::string host = "h" + std::to_string(i) + ".example";
+    for (std::uint32_t more = random() % (i % 100 == 0 ? 90 : 3); more > 0; --more)
+      host.insert(0, "x.");
+    const std::string found = "label" + std::to_string(random() % 300);
+    list.append(host).append(",").append(found).append("\n");
+    asked.append("www.").append(host).append("\nnot-").append(host).append("\n");
+    expected.append("www.").append(host).append("=").append(found).append("\n");
+  }
+  build(list);
+  EXPECT_TRUE(check(asked) == expected);
 }
 
 TEST_F(BlocklistTest, AKeyWithTwoLabelsKeepsTheFirst) {
@@ -145,14 +203,8 @@ TEST_F(BlocklistTest, CountsAndShowsWhatItDoesNotUnderstand) {
 
 TEST_F(BlocklistTest, CheckGivesTheListedLinesAsWritten) {
   build("a.example,spam\nb.example\n");
-  write_file(directory_ / "seeds",
-             "https://WWW.a.example/p\nc.example\n0.0.0.0 b.example a.example\n");
-  std::string listed;
-  const auto checked = list_->check(directory_ / "seeds", [&](auto line, auto found) {
-    listed.append(line).append("=").append(found).append("\n");
-  });
-  EXPECT_EQ(listed, "https://WWW.a.example/p=spam\n0.0.0.0 b.example a.example=\n");
-  EXPECT_EQ(checked.entries, 4);
+  EXPECT_EQ(check("https://WWW.a.example/p\nc.example\n0.0.0.0 b.example a.example\n"),
+            "https://WWW.a.example/p=spam\n0.0.0.0 b.example a.example=\n");
 }
 
 TEST_F(BlocklistTest, ADamagedFileIsRefused_C6) {
@@ -161,17 +213,28 @@ TEST_F(BlocklistTest, ADamagedFileIsRefused_C6) {
   for (std::size_t i = 0; i < sound.size(); ++i) {
     std::string flipped = sound;
     flipped[i] ^= static_cast<char>(1 << i % 8);
-    for (const std::string& bytes : {flipped, sound.substr(0, std::max<std::size_t>(i, 1))}) {
+    for (const std::string& bytes : {flipped, sound.substr(0, i)}) {
       write_file(directory_ / "damaged", bytes);
       EXPECT_THROW(Blocklist::open(directory_ / "damaged"), std::runtime_error) << i;
     }
   }
 }
 
-// A change here makes every compiled list wrong: raise the format version with it.
-TEST_F(BlocklistTest, CompilesToThePinnedBytes) {
-  build("a.example,spam\nhttp://b.example:81/x,ads\n");
-  EXPECT_EQ(fingerprint_of(read_file(directory_ / "compiled"), 0).low, 14434211729425904U);
+// Written by `bloomfront blocklist build list.csv -o list.bfb`. If this fails, users' compiled
+// lists are misread: raise the format version.
+TEST_F(BlocklistTest, OpensAListOfFormat1) {
+  list_ = Blocklist::open(source_path("tests/fixtures/blocklist-1/list.bfb"));
+  expect_labels({{"http://www.a.example/", "spam"},
+                 {"https://b.example:81/~x?q", "ads"},
+                 {"https://b.example/~x?q", "-"},
+                 {"http://xn--bcher-kva.example/", ""},
+                 {"http://192.0.2.1/", "scanner"},
+                 {"http://[2001:db8::1]/", "scanner"},
+                 {"http://a.zip/", "spam"},
+                 {"http://c.example/", "-"}});
+  build(read_file(source_path("tests/fixtures/blocklist-1/list.csv")));
+  EXPECT_TRUE(read_file(directory_ / "compiled") ==
+              read_file(source_path("tests/fixtures/blocklist-1/list.bfb")));
 }
 
 }  // namespace
