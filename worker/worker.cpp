@@ -38,14 +38,17 @@ Descriptor take_over_signals() {
   return descriptor;
 }
 
-// How many sockets may be open at once, after raising the limit on open files as far as it goes.
-std::size_t allow_many_sockets() {
+// Raises the limit on open files as far as it goes, and shares it out.
+Fetcher::Limits fetch_limits(std::size_t connections) {
   constexpr rlim_t kOtherFiles = 32;
+  constexpr std::size_t kSocketsPerFetch = 3;  // A name lookup's pair, or two attempts to connect.
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-  return std::max(files.rlim_cur, 2 * kOtherFiles) - kOtherFiles;
+  const std::size_t sockets = std::max(files.rlim_cur, 2 * kOtherFiles) - kOtherFiles;
+  const std::size_t transfers = std::min(connections, sockets / (kSocketsPerFetch + 1));
+  return {transfers, sockets - kSocketsPerFetch * transfers, kBodyBudget};
 }
 
 // Freed bodies stay with malloc for the next page, which saves a page fault every 4 KB.
@@ -57,18 +60,14 @@ void keep_freed_memory() {
 
 class Worker {
  public:
-  Worker(const WorkerOptions& options, std::size_t sockets)
+  Worker(const WorkerOptions& options, const Fetcher::Limits& limits)
       : options_(options),
         connection_(options.frontier, options.keys),
-        // A fetch may hold three sockets at once: a name lookup's pair, or two attempts to connect.
-        session_(connection_, options.name, std::min<std::size_t>(options.connections, sockets / 4),
-                 events()),
+        session_(connection_, options.name, limits.transfers, events()),
         archive_(options.directory / "warc"),
-        // Idle connections are kept for hosts that wait out their delay.
         loop_(std::array{connection_.descriptors()[0], connection_.descriptors()[1], signals_.get(),
-                         archive_.descriptor()},
-              std::min(std::size_t{4} * options.connections, sockets / 4)),
-        fetcher_(loop_, kBodyBudget) {}
+                         archive_.descriptor()}),
+        fetcher_(loop_, limits) {}
 
   int run() {
     session_.advance(true);
@@ -164,7 +163,7 @@ class Worker {
 int run_worker(const WorkerOptions& options) {
   keep_freed_memory();
   mend_warc_files(options.directory / "warc");
-  const int status = Worker(options, allow_many_sockets()).run();
+  const int status = Worker(options, fetch_limits(options.connections)).run();
   mend_warc_files(options.directory / "warc");  // For workers that died meanwhile.
   return status;
 }

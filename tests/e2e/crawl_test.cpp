@@ -14,7 +14,7 @@ class Manual : public CrawlFixture, public ::testing::WithParamInterface<Words> 
 
 TEST_P(Manual, IsCrawledWholeAndEachPageOnce) {
   const std::filesystem::path root = "/usr/share/doc/postgresql-doc-15/html";
-  if (!exists(root / "index.html")) GTEST_SKIP() << "postgresql-doc-15 is not installed";
+  ASSERT_TRUE(exists(root / "index.html")) << "scripts/test installs postgresql-doc-15";
   Nginx nginx(root);
   const Finished finished =
       run(command("crawl", GetParam() + Words{nginx.url("/index.html"), "--politeness.delay", "0",
@@ -125,9 +125,9 @@ TEST_F(Crawl, EndsInAPathThatRepeatsOrGrowsAndInACalendar_C30) {
   const std::vector<std::string> targets = server.targets();
   ASSERT_EQ(targets.size(), 100U);
   for (std::size_t i = 50; i < 100; ++i) EXPECT_THAT(targets[i], HasSubstr("/year/"));
-  for (const char* limit : {"max-repeated-segments", "max-url-length", "max-pages-per-host"}) {
-    EXPECT_THAT(finished.err, HasSubstr(limit));
-  }
+  EXPECT_THAT(finished.err, HasSubstr("Reached scope.max-pages-per-host"));
+  EXPECT_EQ(json_count(finished.out, "refused/past scope.max-repeated-segments"), 1U);
+  EXPECT_EQ(json_count(finished.out, "refused/past scope.max-url-length"), 1U);
 }
 
 TEST_F(Crawl, SaysWhyItEndedAfterOnePage) {
@@ -145,7 +145,7 @@ TEST_F(Crawl, RefusesBadUsageInOneLine) {
   expect_one_line(run(command("crawl", {"http://"})), 2, "http://");
   expect_one_line(run(command("crawl", {"ftp://127.0.0.1/"})), 2, "ftp://");
   expect_one_line(run(command("crawl", {"http://127.0.0.1:1/", "--wrokers", "2"})), 2, "--wrokers");
-  expect_one_line(run(command("crawl", {"--seeds", scratch / "absent"})), 2, "absent");
+  expect_one_line(run(command("crawl", {"--seeds", scratch / "absent"})), 1, "absent");
 }
 
 TEST_F(Crawl, FailsWithTheCauseWhenNoSeedCanBeFetched) {

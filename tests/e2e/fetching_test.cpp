@@ -1,4 +1,6 @@
 // Redirects, retries, limits, the address guard and secrets, through the whole crawl.
+#include <atomic>
+
 #include "tests/e2e/crawl_fixture.h"
 
 namespace bloomfront::testing {
@@ -75,6 +77,99 @@ TEST_F(Fetching, MarksABodyThatInflatesPastTheLimit_C28) {
   EXPECT_THAT(record_of(server.url()).reason, HasSubstr("cut"));
 }
 
+TEST_F(Fetching, KeepsTheDefaultSizeLimitsUnderAMemoryCap_C28) {
+  if (kSanitized) GTEST_SKIP() << "a sanitizer cannot start under a memory cap";
+  std::string bomb;
+  const std::string member = gzip_of(std::string(2'000'000, ' '));
+  for (int i = 0; i < 1000; ++i) bomb += member;
+  const auto endless = [](const HttpResponse::Send& send) {
+    send("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n");
+    for (const std::string piece(1 << 20, ' '); send(piece);) {
+    }
+  };
+  std::vector<std::string> links;
+  for (int i = 0; i < 12; ++i)
+    links.push_back((i % 3 == 0 ? "bomb" : "endless") + std::to_string(i));
+  const MockServer server([&](const HttpRequest& request) -> HttpResponse {
+    if (request.target == "/") return page_linking(links);
+    if (request.target.starts_with("/endless")) return {.raw = endless};
+    return {.headers = {"Content-Encoding: gzip"}, .body = bomb};
+  });
+  const Finished finished =
+      run(Words{"prlimit", "--data=500000000"} +
+          command("crawl", {server.url(), "--workers", "1", "--politeness.delay", "0",
+                            "--politeness.host-connections", "12", "--fetch.timeout", "2m"}));
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  EXPECT_THAT(finished.err, Not(HasSubstr("started again")));
+  for (const std::string& link : links) {
+    EXPECT_EQ(record_of(server.url("/" + link)).bytes, 64'000'000U);
+  }
+}
+
+TEST_F(Fetching, ParksADeadHostWithoutHoldingOthersAndTriesItInTheNextRun) {
+  std::atomic<bool> down = true;
+  const MockServer server([&down, site = numbered_site(5)](const HttpRequest& request) {
+    return down && request.address == "127.0.0.2" ? raw_bytes() : site(request);
+  });
+  const Words seeds{server.url("/0"), server.url("/0", 1), "--fetch.retries", "1"};
+  const Finished first = crawl(seeds);
+  expect_whole_site(server, 5);
+  EXPECT_THAT(first.err, HasSubstr("Parked " + server.url("", 1)));
+  EXPECT_EQ(json_count(first.out, "queued"), 1U);
+  down = false;
+  EXPECT_EQ(json_count(crawl(seeds).out, "fetched"), 10U);
+}
+
+TEST_F(Fetching, QueuesFailedUrlsAgainOnlyWhenAsked) {
+  const MockServer server([](const HttpRequest& request) {
+    if (request.target == "/flaky" && request.visit == 1) return HttpResponse{.status = 500};
+    return page_linking({request.target == "/flaky" ? "/behind" : "/flaky"});
+  });
+  const Words words{server.url(), "--fetch.retries", "0"};
+  crawl(words);
+  crawl(words);
+  EXPECT_THAT(server.targets(), ElementsAre("/", "/flaky"));
+  crawl(words + Words{"--retry-failed"});
+  EXPECT_THAT(server.targets(), ElementsAre("/", "/flaky", "/flaky", "/behind"));
+}
+
+TEST_F(Fetching, AnOutageOfItsOwnNetworkFailsNoUrl) {
+  std::vector<std::string> links(50);
+  for (std::size_t i = 0; i < links.size(); ++i) links[i] = std::to_string(i);
+  const auto site = [&links](const HttpRequest&) { return page_linking(links); };
+  const auto through = [](int proxy_port) {
+    return Words{"http://site.test/0",
+                 "--fetch.retries",
+                 "0",
+                 "--politeness.park-after",
+                 "1s",
+                 "--fetch.proxy",
+                 "http://127.0.0.1:" + std::to_string(proxy_port)};
+  };
+  const MockServer proxy(site);
+  crawl(through(proxy.port()) + Words{"--scope.max-pages", "1"});
+  const Finished cut_off = crawl(through(free_port()));
+  EXPECT_THAT(cut_off.err, HasSubstr("fetch.proxy"));
+  EXPECT_EQ(json_count(cut_off.out, "queued"), 49U);
+  EXPECT_EQ(json_count(crawl(through(proxy.port())).out, "fetched"), 50U);
+}
+
+TEST_F(Fetching, AWorkerStartedByHandRotatesFilesUnderItsOwnDirectory) {
+  const MockServer server(numbered_site(40, {}, 100'000));
+  Process worker({worker_program(), "--connect", "ipc://" + (scratch / "socket").string(), "--dir",
+                  scratch / "pages"});
+  const Finished frontier = run(
+      command("frontier", {server.url("/0"), "--listen", "ipc://" + (scratch / "socket").string(),
+                           "--politeness.delay", "0", "--output.warc-size", "1MB"}));
+  ASSERT_EQ(frontier.status, 0) << frontier.err;
+  EXPECT_EQ(worker.wait().status, 0);
+  EXPECT_FALSE(exists(directory / "warc"));
+  EXPECT_GE(warc_files(scratch / "pages").size(), 3U);
+  rename(scratch / "pages/warc", directory / "warc");
+  expect_whole_site(server, 40);
+  expect_every_fetch_archived();
+}
+
 TEST_F(Fetching, ReachesOnlyThePrivateAddressThatASeedSpeltOut_C29) {
   const MockServer second(site_of({}));
   const std::string port = ":" + std::to_string(second.port());
@@ -116,8 +211,8 @@ TEST_F(Fetching, CapsTheNestingAndSizeOfSitemaps_C31) {
   EXPECT_EQ(server.count("/self"), 1);
   EXPECT_EQ(server.count("/indexxx"), 1);
   EXPECT_LT(server.request_count(), 15U);
-  EXPECT_THAT(finished.err, HasSubstr("sitemap"));
-  EXPECT_NE(record_of(server.url("/huge.xml.gz")).reason, "");
+  EXPECT_EQ(json_count(finished.out, "refused/past the limit of nested sitemaps"), 1U);
+  EXPECT_THAT(record_of(server.url("/huge.xml.gz")).reason, HasSubstr("50 MiB"));
 }
 
 TEST_F(Fetching, CrawlsOverHttpsOnlyWithATrustedCertificate) {

@@ -97,6 +97,25 @@ TEST_F(Politeness, ObeysRobotsTxtAfterAByteOrderMark_C34) {
   EXPECT_EQ(record_of(server.url()).outcome, "skipped");
 }
 
+TEST_F(Politeness, FollowsRobotsTxtThroughRedirects) {
+  const MockServer server(site_of({{"/robots.txt", redirect_to("/moved")},
+                                   {"/moved", redirect_to("/rules")},
+                                   {"/rules", plain_text("User-agent: bloomfront\nDisallow: /b")},
+                                   {"/", page_linking({"/a", "/b"})}}));
+  crawl({server.url()});
+  EXPECT_THAT(server.targets(), ElementsAre("/moved", "/rules", "/", "/a"));
+  EXPECT_THAT(record_of(server.url("/b")).reason, ::testing::HasSubstr("line 2: Disallow: /b"));
+}
+
+TEST_F(Politeness, SharesOneDelayOverADomainWhenAsked) {
+  const MockServer proxy([](const HttpRequest&) { return page_linking({}); });
+  run(command("crawl",
+              {"http://a.site.test/", "http://b.site.test/", "http://c.site.test/", "--fetch.proxy",
+               proxy.url(""), "--politeness.group", "domain", "--politeness.delay", "100ms"}));
+  EXPECT_EQ(proxy.request_count(), 6U);
+  expect_delay_kept(proxy.requests(), 100ms);
+}
+
 TEST_F(Politeness, ObeysCrawlDelayOnEveryConnection) {
   const MockServer server([site = numbered_site(4)](const HttpRequest& request) {
     return request.target == "/robots.txt" ? plain_text("User-agent: *\nCrawl-delay: 0.3")

@@ -58,6 +58,10 @@ WarcRecord parse_warc_record(const std::string& text) {
   return record;
 }
 
+nlohmann::json value_in(std::string_view object, const std::string& key) {
+  return nlohmann::json::parse(std::string(object)).at(nlohmann::json::json_pointer("/" + key));
+}
+
 }  // namespace
 
 std::vector<CrawlRecord> read_crawl_log(const std::filesystem::path& crawl_directory) {
@@ -79,11 +83,11 @@ std::vector<CrawlRecord> read_crawl_log(const std::filesystem::path& crawl_direc
 }
 
 std::uint64_t json_count(std::string_view object, const std::string& key) {
-  return nlohmann::json::parse(std::string(object)).at(key).get<std::uint64_t>();
+  return value_in(object, key).get<std::uint64_t>();
 }
 
 std::string json_text(std::string_view object, const std::string& key) {
-  return nlohmann::json::parse(std::string(object)).at(key).get<std::string>();
+  return value_in(object, key).get<std::string>();
 }
 
 std::vector<std::filesystem::path> warc_files(const std::filesystem::path& crawl_directory) {

@@ -24,7 +24,7 @@ struct CrawlRecord {
 };
 [[nodiscard]] std::vector<CrawlRecord> read_crawl_log(const std::filesystem::path& crawl_directory);
 
-// One value of the object that --json prints.
+// One value of the object that --json prints. "outer/inner" names one in a nested object.
 [[nodiscard]] std::uint64_t json_count(std::string_view object, const std::string& key);
 [[nodiscard]] std::string json_text(std::string_view object, const std::string& key);
 

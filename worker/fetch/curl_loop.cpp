@@ -9,7 +9,7 @@
 
 namespace bloomfront {
 
-CurlLoop::CurlLoop(std::span<const int> descriptors, std::size_t kept_connections)
+CurlLoop::CurlLoop(std::span<const int> descriptors)
     : epoll_(epoll_create1(EPOLL_CLOEXEC)), descriptors_(descriptors.begin(), descriptors.end()) {
   if (!epoll_) throw std::system_error(errno, std::generic_category(), "cannot make an epoll set");
   if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK ||
@@ -21,7 +21,6 @@ CurlLoop::CurlLoop(std::span<const int> descriptors, std::size_t kept_connection
   curl_multi_setopt(multi_, CURLMOPT_TIMERFUNCTION, on_timer);
   curl_multi_setopt(multi_, CURLMOPT_TIMERDATA, this);
   curl_multi_setopt(multi_, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
-  curl_multi_setopt(multi_, CURLMOPT_MAXCONNECTS, static_cast<long>(kept_connections));
   for (const int descriptor : descriptors_) {
     watch_of(descriptor).wanted = EPOLLIN;
     tell_epoll(descriptor);

@@ -17,7 +17,7 @@ namespace bloomfront {
 class CurlLoop {
  public:
   // turn() also wakes for `descriptors`, which stay the caller's.
-  CurlLoop(std::span<const int> descriptors, std::size_t kept_connections);
+  explicit CurlLoop(std::span<const int> descriptors);
   ~CurlLoop();
   CurlLoop(const CurlLoop&) = delete;
   CurlLoop& operator=(const CurlLoop&) = delete;

@@ -6,16 +6,11 @@
 
 namespace bloomfront {
 
-Fetcher::Fetcher(CurlLoop& loop, std::size_t body_budget)
-    : context_{.loop = loop, .budget = BodyBudget(body_budget), .judge = FailureJudge()} {
-  context_.tls_sessions = curl_share_init();
-  curl_share_setopt(context_.tls_sessions, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
-}
-
-Fetcher::~Fetcher() {
-  transfers_.clear();
-  curl_share_cleanup(context_.tls_sessions);
-}
+Fetcher::Fetcher(CurlLoop& loop, const Limits& limits)
+    : context_{.loop = loop,
+               .caches = HostCaches(loop.multi(), limits.transfers, limits.idle_sockets),
+               .budget = BodyBudget(limits.body_bytes),
+               .judge = FailureJudge()} {}
 
 void Fetcher::reset(const wire::FetchSettings& settings) {
   idle_.clear();

@@ -11,8 +11,13 @@ namespace bloomfront {
 // Fetches many leases at once, as `loop` turns. Not thread-safe.
 class Fetcher {
  public:
-  Fetcher(CurlLoop& loop, std::size_t body_budget);
-  ~Fetcher();
+  struct Limits {
+    std::size_t transfers = 0;
+    std::size_t idle_sockets = 0;
+    std::size_t body_bytes = 0;
+  };
+
+  Fetcher(CurlLoop& loop, const Limits& limits);
   Fetcher(const Fetcher&) = delete;
   Fetcher& operator=(const Fetcher&) = delete;
 

@@ -46,8 +46,11 @@ Transfer::Transfer(TransferContext& context) : context_(context), easy_(curl_eas
   set(CURLOPT_QUICK_EXIT, 1L);  // Or a timed-out name lookup would block every transfer.
   // With a directory of authorities libcurl reads them all again for each connection.
   set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-  if (!context.ca_file.empty()) set(CURLOPT_CAINFO, context.ca_file.c_str());
-  set(CURLOPT_SHARE, context.tls_sessions);
+  set(CURLOPT_PROXY_CAPATH, static_cast<const char*>(nullptr));
+  if (!context.ca_file.empty()) {
+    set(CURLOPT_CAINFO, context.ca_file.c_str());
+    set(CURLOPT_PROXY_CAINFO, context.ca_file.c_str());
+  }
   set(CURLOPT_OPENSOCKETFUNCTION, on_open);
   set(CURLOPT_OPENSOCKETDATA, this);
   set(CURLOPT_CLOSESOCKETFUNCTION, CurlLoop::close_socket);
@@ -91,6 +94,7 @@ bool Transfer::start(std::unique_ptr<Page> page) {
     if (!guard_admits(local ? "127.0.0.1" : attempt_.host)) return false;
   }
   set_request_fields();
+  attempt_.cache = context_.caches.attach(easy_, attempt_.host);
   return curl_easy_setopt(easy_, CURLOPT_URL, page_->lease.url().c_str()) == CURLE_OK &&
          curl_multi_add_handle(context_.loop.multi(), easy_) == CURLM_OK;
 }
@@ -120,6 +124,7 @@ std::unique_ptr<Page> Transfer::finish(CURLcode result) {
     explain_failure(result);
   }
   curl_multi_remove_handle(context_.loop.multi(), easy_);
+  HostCaches::detach(attempt_.cache);
   attempt_.paused = false;
   return std::move(page_);
 }

@@ -10,6 +10,7 @@
 #include "worker/fetch/body_budget.h"
 #include "worker/fetch/curl_loop.h"
 #include "worker/fetch/failure.h"
+#include "worker/fetch/host_caches.h"
 #include "worker/fetch/page.h"
 
 namespace bloomfront {
@@ -17,11 +18,11 @@ namespace bloomfront {
 // What all transfers share.
 struct TransferContext {
   CurlLoop& loop;
+  HostCaches caches;
   BodyBudget budget;
   FailureJudge judge;
   wire::FetchSettings settings;
   std::string ca_file;  // Empty for the system's authorities.
-  CURLSH* tls_sessions = nullptr;
   bool any_paused = false;
 };
 
@@ -47,6 +48,7 @@ class Transfer {
   struct Attempt {
     std::chrono::steady_clock::time_point started;
     std::string host;
+    HostCaches::Use cache;
     std::string refusal;  // By the address guard.
     std::size_t received = 0;
     int socket_error = 0;

@@ -73,7 +73,7 @@ std::set<std::string> our_links(std::string_view html) {
 }
 
 void expect_agreement_on_manual(const std::filesystem::path& folder) {
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
+  ASSERT_TRUE(exists(folder)) << "install the package that holds " << folder;
   std::size_t pages = 0;
   std::size_t links = 0;
   for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
