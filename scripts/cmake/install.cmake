@@ -23,7 +23,7 @@ endforeach()
 bloomfront_install_generated(bloomfront settings-manual bloomfront.ini.5 ${CMAKE_INSTALL_MANDIR}/man5)
 
 install(DIRECTORY config/profiles scripts/systemd DESTINATION ${share})
-install(FILES frontier/protocol/bloomfront.proto frontier/protocol/python/example_worker.py
+install(FILES frontier/protocol/bloomfront.proto frontier/protocol/python/examples/example_worker.py
         DESTINATION ${share})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/python/bloomfront DESTINATION lib/python3/dist-packages
         PATTERN __pycache__ EXCLUDE)

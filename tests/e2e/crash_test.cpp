@@ -15,6 +15,37 @@ namespace {
 using namespace std::chrono_literals;
 using ::testing::HasSubstr;
 
+// A small file system that only this process and its children see. Where one cannot be mounted, a
+// limit on the size of each file stands in for it.
+class SmallDisk {
+ public:
+  explicit SmallDisk(const std::filesystem::path& path)
+      : path_(path),
+        mounted_(::unshare(CLONE_NEWNS) == 0 &&
+                 ::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
+                 ::mount("tmpfs", path.c_str(), "tmpfs", 0, nullptr) == 0) {}
+  ~SmallDisk() {
+    if (mounted_) ::umount2(path_.c_str(), MNT_DETACH);
+  }
+
+  [[nodiscard]] ProcessOptions with_room_for(std::uint64_t bytes) const {
+    if (!mounted_) return {.max_file_bytes = bytes / 3};
+    const auto space = std::filesystem::space(path_);
+    const std::string size = "size=" + std::to_string(space.capacity - space.free + bytes);
+    EXPECT_EQ(::mount("tmpfs", path_.c_str(), "tmpfs", MS_REMOUNT, size.c_str()), 0);
+    return {};
+  }
+
+ private:
+  std::filesystem::path path_;
+  bool mounted_;
+};
+
+void expect_stopped_by_full_disk(const Finished& finished) {
+  EXPECT_EQ(finished.status, 1) << finished.err;
+  EXPECT_THAT(finished.err, ::testing::ContainsRegex("No space left|File too large"));
+}
+
 class Crash : public CrawlFixture {
  protected:
   // Waits for `more` requests, or for the process to end.
@@ -24,19 +55,31 @@ class Crash : public CrawlFixture {
         << process.err();
   }
 
-  // Kills the frontier or a worker at random moments of a crawl, and then lets it finish.
-  void crawl_through_kills(const MockServer& server, const Words& words, int kills) {
+  // Kills the frontier or a worker at random moments of a crawl, and then lets it finish. With
+  // a `disk`, each run has little room.
+  void crawl_through_kills(const MockServer& server, const Words& words, int kills,
+                           const SmallDisk* disk = nullptr) {
     std::mt19937 random(7);
     std::optional<Process> process;
-    for (int kill = 0; kill < kills; ++kill) {
-      if (!process) process.emplace(fast_crawl(words));
+    for (int kill = 0; kill < kills;) {
+      if (!process) {
+        process.emplace(fast_crawl(words), disk != nullptr
+                                               ? disk->with_room_for(400'000 + random() % 600'000)
+                                               : ProcessOptions());
+      }
       const unsigned choice = random() % 5;
       if (choice == 0) {
         std::this_thread::sleep_for(random() % 40 * 1ms);  // Often while it starts or recovers.
       } else {
         await_requests(server, 15 + random() % 20, *process);
       }
-      ASSERT_TRUE(process->running()) << "before kill " << kill << ": " << process->err();
+      if (!process->running()) {
+        expect_stopped_by_full_disk(process->wait());
+        ASSERT_LT(++times_full, disk != nullptr ? 10 * kills : 0);
+        process.reset();
+        continue;
+      }
+      ++kill;
       const std::vector<pid_t> workers = process->children();
       if (choice < 3 || workers.empty()) {
         process.reset();
@@ -45,20 +88,59 @@ class Crash : public CrawlFixture {
       }
     }
     process.reset();
+    if (disk != nullptr) std::ignore = disk->with_room_for(500'000'000);
     crawl(words);
   }
+
+  void expect_nothing_lost_in_fifty_kills(const SmallDisk* disk = nullptr) {
+    constexpr int kPages = 2000;
+    const MockServer server(numbered_site(kPages, 20ms, 20'000));
+    crawl_through_kills(
+        server,
+        {server.url("/0"), "--politeness.host-connections", "6", "--filter.capacity", "100"}, 50,
+        disk);
+    expect_whole_site(server, kPages);
+    expect_every_fetch_archived();
+    EXPECT_LE(std::ssize(server.targets()), kPages + (50 + times_full) * 6);
+    EXPECT_EQ(status_count("fetched"), kPages);
+    for (const auto& file : warc_files(directory)) EXPECT_EQ(run({"gzip", "-t", file}).status, 0);
+    RecordProperty("repeats", static_cast<int>(server.targets().size()) - kPages);
+    RecordProperty("times_full", times_full);
+  }
+
+  int times_full = 0;
 };
 
 TEST_F(Crash, FiftyKillsLoseNoPageAndRepeatOnlyThoseInFlight_C11_C19) {
-  const MockServer server(numbered_site(2000, 20ms, 20'000));
-  crawl_through_kills(
-      server, {server.url("/0"), "--politeness.host-connections", "6", "--filter.capacity", "100"},
-      50);
-  expect_whole_site(server, 2000);
-  expect_every_fetch_archived();
-  EXPECT_LE(server.targets().size(), 2000U + 50 * 6);
-  EXPECT_EQ(status_count("fetched"), 2000U);
-  for (const auto& file : warc_files(directory)) EXPECT_EQ(run({"gzip", "-t", file}).status, 0);
+  expect_nothing_lost_in_fifty_kills();
+}
+
+TEST_F(Crash, FiftyKillsOnADiskThatKeepsFillingLoseNoPage_C11_C14) {
+  const SmallDisk disk(scratch.path());
+  expect_nothing_lost_in_fifty_kills(&disk);
+  EXPECT_GT(times_full, 0);
+}
+
+TEST_F(Crash, ASnapshotThatDoesNotFitLosesNothing_C14) {
+  const SmallDisk disk(scratch.path());
+  constexpr int kUrls = 300'000;
+  std::string urls;
+  for (int i = 0; i < kUrls; ++i) urls += "http://a.test/" + std::to_string(i) + '\n';
+  // With no worker, nothing is fetched.
+  const Words frontier = command("frontier", {"--keep-running", "--filter.capacity", "30M"});
+  {
+    Process full(frontier, disk.with_room_for(100'000'000));
+    ASSERT_TRUE(eventually([&] { return exists(directory / "frontier.sock"); }));
+    run(command("add"), {.input = urls});  // The disk may fill before it ends.
+    full.signal(SIGTERM);
+    expect_stopped_by_full_disk(full.wait());
+  }
+  const std::uint64_t stored = status_count("queued");
+  EXPECT_GT(stored, 0U);
+  const Process cured(frontier, disk.with_room_for(500'000'000));
+  ASSERT_TRUE(eventually([&] { return exists(directory / "frontier.sock"); }));
+  EXPECT_EQ(json_count(run(command("add"), {.input = urls}).out, "seen"), stored);
+  EXPECT_EQ(status_count("queued"), kUrls);
 }
 
 TEST_F(Crash, AnotherWarcReaderAgreesWithEveryDigestAfterKills) {
@@ -129,6 +211,23 @@ TEST_F(Crash, CtrlCHalfwayThroughASitemapResumesWithNoRepeat_C13) {
   EXPECT_EQ(fetched_urls().size(), 101U);
 }
 
+TEST_F(Crash, SigtermForEveryProcessAtOnceLetsFetchesFinish) {
+  const MockServer server(numbered_site(60, 100ms));
+  const Words words{server.url("/0"), "--politeness.host-connections", "4"};
+  Process process(fast_crawl(words));
+  await_requests(server, 12, process);
+  const std::vector<pid_t> workers = process.children();
+  process.signal(SIGTERM);  // As systemd and a shutdown do.
+  for (const pid_t worker : workers) ::kill(worker, SIGTERM);
+  const Finished ended = process.wait();
+  EXPECT_EQ(ended.status, 130);
+  EXPECT_THAT(ended.err, ::testing::ContainsRegex("[Rr]esume"));
+  EXPECT_EQ(json_count(ended.out, "fetched"), server.targets().size());
+  crawl(words);
+  EXPECT_EQ(server.targets().size(), 60U);
+  expect_whole_site(server, 60);
+}
+
 TEST_F(Crash, ASecondCtrlCDoesNotWaitForAStuckFetch) {
   const MockServer server([](const HttpRequest& request) {
     return page_linking({}, request.target == "/" && request.visit == 1 ? 1h : 0h);
@@ -196,32 +295,6 @@ TEST_F(Crash, AFrozenWorkerLosesItsLeasesButASlowDownloadKeepsIts_C15) {
   EXPECT_EQ(fetched_urls().size(), 3U);
 }
 
-// A small file system that only this process and its children see. Where one cannot be mounted, a
-// limit on the size of each file stands in for it.
-class SmallDisk {
- public:
-  explicit SmallDisk(const std::filesystem::path& path)
-      : path_(path),
-        mounted_(::unshare(CLONE_NEWNS) == 0 &&
-                 ::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0 &&
-                 ::mount("tmpfs", path.c_str(), "tmpfs", 0, nullptr) == 0) {}
-  ~SmallDisk() {
-    if (mounted_) ::umount2(path_.c_str(), MNT_DETACH);
-  }
-
-  [[nodiscard]] ProcessOptions with_room_for(std::uint64_t bytes) const {
-    if (!mounted_) return {.max_file_bytes = bytes / 3};
-    const auto space = std::filesystem::space(path_);
-    const std::string size = "size=" + std::to_string(space.capacity - space.free + bytes);
-    EXPECT_EQ(::mount("tmpfs", path_.c_str(), "tmpfs", MS_REMOUNT, size.c_str()), 0);
-    return {};
-  }
-
- private:
-  std::filesystem::path path_;
-  bool mounted_;
-};
-
 class FullDisk : public CrawlFixture, public ::testing::WithParamInterface<bool> {};
 
 TEST_P(FullDisk, StopsTheCrawlWhichResumesOnceThereIsRoom_C14) {
@@ -231,9 +304,7 @@ TEST_P(FullDisk, StopsTheCrawlWhichResumesOnceThereIsRoom_C14) {
   const Words words = fast_crawl({server.url("/0"), "--politeness.host-connections", "4",
                                   "--output.warc", warc ? "true" : "false"});
   for (const std::uint64_t room : {200'000, 30'000, 120'000, 250'000}) {
-    const Finished full = run(words, disk.with_room_for(warc ? 4 * room : room));
-    EXPECT_EQ(full.status, 1) << full.err;
-    EXPECT_THAT(full.err, ::testing::ContainsRegex("No space left|File too large"));
+    expect_stopped_by_full_disk(run(words, disk.with_room_for(warc ? 4 * room : room)));
   }
   EXPECT_GT(server.request_count(), 100U);
   const Finished cured = run(words, disk.with_room_for(500'000'000));

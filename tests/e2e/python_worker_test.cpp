@@ -18,8 +18,8 @@ class MixedWorkers : public CrawlFixture {
         std::filesystem::path(bloomfront_program()).parent_path().parent_path();
     const ProcessOptions python_path{.environment = {"PYTHONPATH=" + (build / "python").string()}};
     const std::array<Words, 2> commands{
-        Words{"/usr/bin/python3", source_path("frontier/protocol/python/example_worker.py"),
-              directory},
+        Words{"/usr/bin/python3",
+              source_path("frontier/protocol/python/examples/example_worker.py"), directory},
         Words{worker_program(), "--dir", directory, "--connections", "2"}};
     Process frontier(command("frontier", {nginx.url("/index.html"), "--politeness.delay", "10ms",
                                           "--politeness.host-connections", "8"}));

@@ -146,8 +146,10 @@ TEST_F(RemoteWorkers, FinishACrawlThroughAPartitionAndAFrontierRestart) {
 
   ASSERT_TRUE(reached(100));
   here.ip({"link", "set", "wire", "down"});
-  ASSERT_TRUE(eventually(
-      [&] { return has_said(first, "said nothing") && has_said(second, "said nothing"); }));
+  ASSERT_TRUE(eventually([&] {
+    return has_said(first, "joining again") && has_said(second, "joining again");
+  })) << first.err();
+  ASSERT_TRUE(eventually([&] { return status_count("in_flight") == 0; }));
   here.ip({"link", "set", "wire", "up"});
   ASSERT_TRUE(reached(300));
   frontier.emplace(start_frontier);  // Kills the old one first.

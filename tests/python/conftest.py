@@ -11,7 +11,7 @@ import pytest
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("BLOOMFRONT_BUILD", ROOT / "build"))
 BLOOMFRONT = BUILD / "bin" / "bloomfront"
-EXAMPLE = ROOT / "frontier/protocol/python/example_worker.py"
+EXAMPLE = ROOT / "frontier/protocol/python/examples/example_worker.py"
 PAGES = 30
 
 

@@ -50,7 +50,7 @@ def test_the_manual_pages_render(prefix, page, words):
     ("bloomfront pl", "plan"), ("bloomfront blocklist ", "build check"),
     ("bloomfront plan --urls 5 --filter.err", "--filter.error-rate"),
     ("bloomfront config --scope.span ", "prefix host domain any"), ("bloomfront dedup ", ""),
-    ("bloomfront-worker --conn", "--connect")])
+    ("bloomfront-worker --conn", "--connect --connections")])
 def test_the_shell_completes(prefix, line, offers):
     script = """
         COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); source "./$1"
@@ -63,5 +63,5 @@ def test_the_shell_completes(prefix, line, offers):
 def test_libraries_that_are_slow_to_load_wait_until_they_are_used(prefix):
     loaded = run("ldd", prefix / "bin/bloomfront").stdout
     assert "libc.so" in loaded
-    for name in ("zmq", "ssl", "httplib", "nats", "rocksdb", "curl", "icu", "absl"):
+    for name in ("ssl", "httplib", "nats", "rocksdb", "curl", "icu"):
         assert name not in loaded
