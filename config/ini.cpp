@@ -1,51 +1,28 @@
 #include "config/ini.h"
 
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
 #include <optional>
 #include <stdexcept>
 
 #include "config/declarations.h"
 #include "config/setting_checks.h"
 #include "config/text.h"
+#include "filter/logs/line_reader.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
 
-constexpr std::size_t kMaxFileBytes = 64'000'000;
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kQuotes{
     {{"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}}};
-
-std::string read_text(const std::string& file) {
-  const auto fail = [&](std::string_view cause) {
-    return std::invalid_argument(fmt::format("cannot read settings from {}: {}", file, cause));
-  };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(
-      std::fopen(file == "-" ? "/dev/stdin" : file.c_str(), "rbe"), std::fclose);
-  if (!stream) throw fail(std::strerror(errno));
-  std::string text;
-  std::array<char, 16384> block;
-  while (const std::size_t size = std::fread(block.data(), 1, block.size(), stream.get())) {
-    if (std::memchr(block.data(), 0, size)) throw fail("it is UTF-16 or binary; save it as UTF-8");
-    text.append(block.data(), size);
-    if (text.size() > kMaxFileBytes) throw fail("it is larger than 64 MB");
-  }
-  if (std::ferror(stream.get())) throw fail(std::strerror(errno));
-  return text;
-}
 
 bool is_marker(char c) { return c == '#' || c == ';'; }
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_comment(std::string_view text) {
-  text = trim(text);
+  text = trim_blanks(text);
   return text.empty() || is_marker(text[0]);
 }
 
@@ -66,7 +43,7 @@ std::optional<std::string_view> unquoted(std::string_view text) {
 }
 
 std::string_view without_comment(std::string_view text, Setting::Kind kind) {
-  if (kind == Setting::Kind::kWord) return trim(text.substr(0, text.find_first_of("#;")));
+  if (kind == Setting::Kind::kWord) return trim_blanks(text.substr(0, text.find_first_of("#;")));
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (i > 0 && text[i - 1] == '\\') continue;
     if (text[i] == '(' || text[i] == '[') {
@@ -75,7 +52,8 @@ std::string_view without_comment(std::string_view text, Setting::Kind kind) {
       if (close != std::string_view::npos) i = close;
     } else if (is_marker(text[i]) && (i == 0 || is_blank(text[i - 1]))) {
       const bool stands_alone = i + 1 == text.size() || is_blank(text[i + 1]);
-      if (stands_alone || (i > 0 && kind != Setting::Kind::kProse)) return trim(text.substr(0, i));
+      if (stands_alone || (i > 0 && kind != Setting::Kind::kProse))
+        return trim_blanks(text.substr(0, i));
     }
   }
   return text;
@@ -86,33 +64,38 @@ class IniReader {
   explicit IniReader(const std::string& file) { place_.file = file; }
 
   std::vector<Assignment> read() && {
-    const std::string text =
-        absl::StrReplaceAll(read_text(place_.file), {{"\r\n", "\n"}, {"\r", "\n"}});
-    for (const auto piece : absl::StrSplit(text, '\n')) {
-      ++place_.line;
-      const std::string_view line = trim({piece.data(), piece.size()});
-      if (is_comment(line)) continue;
-      try {
-        line[0] == '[' ? read_heading(line) : read_assignment(line);
-      } catch (const std::invalid_argument& error) {
-        throw std::invalid_argument(
-            fmt::format("{}:{}: {}", place_.file, place_.line, error.what()));
+    LineReader reader(place_.file);
+    for (LineBlock block; reader.next(block);) {
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        place_.line = block.number(i);
+        try {
+          if (block.overlong()) throw std::invalid_argument("the line is over 1 MB long; split it");
+          read_line(trim_blanks(block.line(i)));
+        } catch (const std::invalid_argument& error) {
+          throw std::invalid_argument(
+              fmt::format("{}:{}: {}", place_.file, place_.line, error.what()));
+        }
       }
     }
     return std::move(assignments_);
   }
 
  private:
+  void read_line(std::string_view line) {
+    if (!is_comment(line)) line[0] == '[' ? read_heading(line) : read_assignment(line);
+  }
+
   void read_heading(std::string_view line) {
     line = without_comment(line, Setting::Kind::kWord);
     if (!line.ends_with(']'))
       throw std::invalid_argument("write a heading as [section], alone on its line");
-    const std::string_view heading = trim(line.substr(1, line.size() - 2));
+    const std::string_view heading = trim_blanks(line.substr(1, line.size() - 2));
     const std::size_t word_end = std::min(heading.find_first_of(" \t:."), heading.size());
     section_ = fold_name(heading.substr(0, word_end));
     place_.host.clear();
     if (section_ == kHostSection) {
-      const std::string_view name = trim(heading.substr(std::min(word_end + 1, heading.size())));
+      const std::string_view name =
+          trim_blanks(heading.substr(std::min(word_end + 1, heading.size())));
       place_.host = checked_host_name(unquoted(name).value_or(name));
       return;
     }
@@ -140,7 +123,7 @@ class IniReader {
       throw std::invalid_argument(key + " belongs under a heading such as [host example.org]");
     }
 
-    const std::string_view text = trim(line.substr(mark + 1));
+    const std::string_view text = trim_blanks(line.substr(mark + 1));
     Assignment& assignment = assignments_.emplace_back(place_);
     assignment.key = key;
     assignment.value = unquoted(text).value_or(without_comment(text, setting->kind));
@@ -168,7 +151,13 @@ class IniReader {
 
 }  // namespace
 
-std::vector<Assignment> read_ini(const std::string& file) { return IniReader(file).read(); }
+std::vector<Assignment> read_ini(const std::string& file) {
+  try {
+    return IniReader(file).read();
+  } catch (const std::runtime_error& error) {
+    throw std::invalid_argument(std::string("--config: ") + error.what());
+  }
+}
 
 std::string quote_for_ini(std::string_view value) {
   const bool looks_quoted = std::any_of(kQuotes.begin(), kQuotes.end(), [&](const auto& quotes) {

@@ -6,7 +6,7 @@
 
 #include "config/declarations.h"
 #include "config/ini.h"
-#include "config/text.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
@@ -55,7 +55,7 @@ std::string listing_as_ini(const Configuration& configuration) {
       text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", key.heading);
     heading = key.heading;
     for (const ListedValue& value : key.values) {
-      std::string note = on_one_line(value.origin);
+      std::string note = visible(value.origin);
       if (key.setting->key == "filter.max-memory" && !configuration.settings().filter.max_memory) {
         note += fmt::format(", {} here", format_bytes(default_max_memory()));
       }

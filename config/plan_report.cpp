@@ -20,7 +20,7 @@ std::string_view layout_name(const Plan& plan) {
 }
 
 std::string_view expiring_name(const Plan& plan) {
-  return find_setting("expiry.filter")->choices[static_cast<int>(plan.expiring_kind)];
+  return find_setting("expiry.filter")->choices[static_cast<int>(plan.expiry.filter)];
 }
 
 std::string drops_text(double drops) {
@@ -55,13 +55,33 @@ std::string shards_text(const Plan& plan) {
   return fmt::format("{}, each with {}", plan.shards_needed, limit);
 }
 
-bool holds_only_a_plan(const std::string& file) {
+std::string rules_as_ini(const Plan& plan) {
+  std::string text;
+  if (plan.workload.expiring > 0 || !plan.expiry.rules.empty()) {
+    text += fmt::format("\n[expiry]\nfilter = {}\n", expiring_name(plan));
+  }
+  for (const ExpiryRule& rule : plan.expiry.rules) {
+    text += "rule = " + quote_for_ini(spell_duration(rule.lifetime) + ' ' + rule.pattern) + '\n';
+  }
+  if (plan.url != KeyRules{}) text += "\n[url]\n";
+  if (plan.url.sort_query) text += "sort-query = true\n";
+  for (const std::string& name : plan.url.drop_params) {
+    text += "drop-param = " + quote_for_ini(name) + '\n';
+  }
+  return text;
+}
+
+// Whether all that `file` says, beside the sizes that a plan chooses, is in the plan too.
+bool can_be_replaced(const std::string& file, const Plan& plan) {
   try {
-    const std::vector<Assignment> assignments = read_ini(file);
-    return std::all_of(assignments.begin(), assignments.end(), [](const Assignment& assignment) {
+    const Configuration old({file});
+    const auto is_kept = [&](const Assignment& assignment) {
+      if (assignment.key.starts_with("url.")) return old.settings().url == plan.url;
+      if (assignment.key == "expiry.rule") return old.settings().expiry.rules == plan.expiry.rules;
       return assignment.key.starts_with("filter.") || assignment.key == "expiry.filter" ||
              assignment.key == "cluster.shards";
-    });
+    };
+    return std::all_of(old.assignments().begin(), old.assignments().end(), is_kept);
   } catch (const std::invalid_argument&) {
     return false;
   }
@@ -154,8 +174,7 @@ std::string plan_as_ini(const Plan& plan) {
         "# The crawl stops, resumably, before the filter passes this.\nmax-memory = {}\n",
         spell_bytes(*filter.max_memory));
   }
-  if (plan.workload.expiring > 0)
-    text += fmt::format("\n[expiry]\nfilter = {}\n", expiring_name(plan));
+  text += rules_as_ini(plan);
   if (plan.shards > 1)
     text += fmt::format("\n[cluster]\n# The filter settings are for each shard.\nshards = {}\n",
                         plan.shards);
@@ -163,11 +182,11 @@ std::string plan_as_ini(const Plan& plan) {
 }
 
 void write_plan(const Plan& plan, const std::string& file) {
-  if (std::filesystem::is_regular_file(file) && !holds_only_a_plan(file)) {
-    throw std::invalid_argument(
-        fmt::format("{} holds more than a plan, so it is left alone; write to another file, and "
-                    "give both as --config",
-                    file));
+  if (std::filesystem::is_regular_file(file) && !can_be_replaced(file, plan)) {
+    throw std::invalid_argument(fmt::format(
+        "{} holds settings that this plan lacks, so it is left alone; write to another file, and "
+        "give both as --config",
+        file));
   }
   const std::string text = plan_as_ini(plan);
   File(file, O_WRONLY | O_CREAT | O_TRUNC).write_at(0, text.data(), text.size());

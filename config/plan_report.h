@@ -12,7 +12,7 @@ namespace bloomfront {
 // The settings of the plan, as a commented INI file.
 [[nodiscard]] std::string plan_as_ini(const Plan& plan);
 
-// Refuses to replace a file that holds anything but the keys that a plan writes.
+// Refuses to replace a file that holds other settings than the plan does, sizes apart.
 void write_plan(const Plan& plan, const std::string& file);
 
 }  // namespace bloomfront

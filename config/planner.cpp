@@ -103,7 +103,8 @@ std::uint64_t string_set_bytes(std::uint64_t url_length) {
 }  // namespace
 
 Plan make_plan(const Settings& settings, const Workload& workload) {
-  Plan plan{workload, settings.filter, settings.expiry.filter, settings.cluster.shards.value_or(1)};
+  Plan plan{workload, settings.filter, settings.expiry, settings.url,
+            settings.cluster.shards.value_or(1)};
   const Workload own = one_shard(settings, workload);
   plan.limit = memory_limit(settings.filter);
   plan.expiring = forecast_expiring(settings.filter, settings.expiry.filter, own.expiring);

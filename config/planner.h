@@ -18,7 +18,8 @@ struct Workload {
 struct Plan {
   Workload workload;
   FilterOptions filter;
-  ExpiryOptions::Filter expiring_kind{};
+  ExpiryOptions expiry;
+  KeyRules url;
   std::uint32_t shards = 1;
 
   ChainStats chain;  // Of one shard.

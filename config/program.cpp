@@ -12,6 +12,7 @@
 #include "config/reference.h"
 #include "config/text.h"
 #include "config/values.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
@@ -106,7 +107,7 @@ int run_program(const Command& program, const std::vector<Command>& commands, in
                 char** argv) {
   const auto fail = [&](int status, std::string_view message) {
     std::fflush(stdout);
-    std::fputs(fmt::format("{}: {}\n", program.name, on_one_line(message)).c_str(), stderr);
+    std::fputs(fmt::format("{}: {}\n", program.name, visible(message)).c_str(), stderr);
     return status;
   };
   try {

@@ -13,6 +13,7 @@
 
 #include "config/text.h"
 #include "config/values.h"
+#include "filter/logs/text.h"
 #include "filter/url/url.h"
 
 namespace bloomfront {
@@ -84,12 +85,12 @@ std::string checked_parameter(std::string_view name) {
 std::string checked_header(std::string_view header) {
   refuse_mask(header);
   const std::size_t colon = header.find(':');
-  const std::string_view name = trim(header.substr(0, colon));
+  const std::string_view name = trim_blanks(header.substr(0, colon));
   if (colon == std::string_view::npos || !made_of(name, "!#$%&'*+-.^_`|~") ||
-      trim(header.substr(colon + 1)).empty()) {
+      trim_blanks(header.substr(colon + 1)).empty()) {
     throw std::invalid_argument("write it as \"Name: value\"");
   }
-  return checked_text(fmt::format("{}: {}", name, trim(header.substr(colon + 1))));
+  return checked_text(fmt::format("{}: {}", name, trim_blanks(header.substr(colon + 1))));
 }
 
 std::string checked_proxy(std::string_view url) {
@@ -102,7 +103,7 @@ std::string checked_nats_url(std::string_view urls) {
   refuse_mask(urls);
   std::vector<std::string> servers = absl::StrSplit(checked_text(urls), ',');
   for (std::string& server : servers) {
-    server = std::string(trim(server));
+    server = std::string(trim_blanks(server));
     check_server(server, {"nats", "tls"});
   }
   return absl::StrJoin(servers, ",");

@@ -4,6 +4,7 @@
 
 #include "config/setting_checks.h"
 #include "config/values.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
@@ -51,7 +52,7 @@ ExpiryRule parse_rule(std::string_view text) {
   };
   for (std::size_t end = gap; end != std::string_view::npos && end > 0;
        end = text.find_last_of(" \t", end - 1)) {
-    std::string_view pattern = trim(text.substr(end));
+    std::string_view pattern = trim_blanks(text.substr(end));
     if (!is_duration(text.substr(0, end)) || pattern.empty()) continue;
     if (pattern.size() > 2 && (pattern[0] == '"' || pattern[0] == '\'') &&
         pattern.back() == pattern[0]) {

@@ -1,12 +1,13 @@
 #include "config/text.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
 #include <limits>
 #include <numeric>
+
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
@@ -36,19 +37,8 @@ std::string_view without_section(std::string_view name) { return name.substr(nam
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00a0", "\ufeff"}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return text;
-}
-
 std::string fold_name(std::string_view name) {
-  std::string folded(trim(name));
+  std::string folded(trim_blanks(name));
   for (char& c : folded) c = c == '_' || c == ' ' ? '-' : absl::ascii_tolower(c);
   return folded;
 }
@@ -91,18 +81,6 @@ std::string as_utf8(std::string_view text) {
     valid += character < 0 ? "\ufffd" : text.substr(start, next - start);
   }
   return valid;
-}
-
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char c : text) {
-    if (absl::ascii_iscntrl(c)) {
-      line += fmt::format("\\x{:02x}", static_cast<int>(c));
-    } else {
-      line += c;
-    }
-  }
-  return line;
 }
 
 }  // namespace bloomfront

@@ -6,9 +6,6 @@
 
 namespace bloomfront {
 
-// Without the white space around it, no-break spaces included.
-[[nodiscard]] std::string_view trim(std::string_view text);
-
 // A name as it is declared: lower case, with "-" for "_" and for spaces.
 [[nodiscard]] std::string fold_name(std::string_view name);
 
@@ -22,8 +19,5 @@ namespace bloomfront {
 
 // With U+FFFD in place of bytes that are not UTF-8.
 [[nodiscard]] std::string as_utf8(std::string_view text);
-
-// With control characters escaped, so that it stays on one line and cannot steer a terminal.
-[[nodiscard]] std::string on_one_line(std::string_view text);
 
 }  // namespace bloomfront

@@ -14,6 +14,7 @@
 #include <stdexcept>
 
 #include "config/text.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
@@ -48,7 +49,7 @@ constexpr std::array<Unit, 6> kTimeUnits{{{"ms|msec|millisecond|milliseconds", 1
 // Lower case and without spaces. Spaces, "_" and "'" between digits become group separators.
 std::string simplified(std::string_view text) {
   const std::string plain = absl::StrReplaceAll(
-      absl::AsciiStrToLower(std::string(trim(text))),
+      absl::AsciiStrToLower(std::string(trim_blanks(text))),
       {{"\u00a0", " "}, {"\u202f", " "}, {"\u2009", " "}, {"\u2019", " "}, {"'", " "}, {"_", " "}});
   std::string result;
   for (std::size_t i = 0; i < plain.size(); ++i) {

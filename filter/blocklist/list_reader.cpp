@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "filter/logs/text.h"
 #include "filter/url/ascii.h"
 #include "filter/url/host.h"
 

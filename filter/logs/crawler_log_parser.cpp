@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "filter/logs/csv.h"
 #include "filter/logs/json_line.h"
 #include "filter/logs/log_parser.h"
 #include "filter/logs/log_time.h"
@@ -29,6 +28,7 @@ struct WordPlaces {
   std::size_t time = 0;
   std::size_t url = 0;
   char separator = ' ';
+  bool url_is_last = false;
 };
 
 class WordParser final : public LogParser {
@@ -46,7 +46,7 @@ class WordParser final : public LogParser {
     const std::size_t url = legend.find('a', 4);
     if (url == legend.npos) throw std::runtime_error("the CDX legend has no field \"a\" for URLs");
     const std::size_t time = std::min(legend.find('b', 4), legend.size() + 1);
-    return {(time - 4) / 2, (url - 4) / 2, legend[3]};
+    return {(time - 4) / 2, (url - 4) / 2, legend[3], url + 1 == legend.size()};
   }
 
  private:
@@ -65,8 +65,13 @@ class WordParser final : public LogParser {
       if (place == places_.url) url = word;
     }
     // Fields follow the URL, so a line that ends with it may have lost part of it.
-    const bool is_cut = rest.empty() && format() != LogFormat::kCdx;
+    const bool is_cut = rest.empty() && !places_.url_is_last;
     if (url.empty() || is_cut) return batch.bad.push_back({line, number, "the line is cut short"});
+    if (format() == LogFormat::kSquid && url.ends_with('?') && doubt().empty()) {
+      set_doubt(
+          "Squid left the queries out of this log, so distinct URLs count as repeats; "
+          "\"strip_query_terms off\" keeps them");
+    }
     add(url, time, number, batch);
   }
 
@@ -84,8 +89,10 @@ class CdxjParser final : public LogParser {
     std::string_view rest = line;
     take_word(rest);
     const std::string_view time = take_word(rest);
-    const std::string_view url = json_.parse(rest) ? json_.find(url_field_) : "";
-    if (url.empty()) return batch.bad.push_back({line, number, "the line has no JSON with a url"});
+    std::string_view url;
+    if (!json_.find(rest, {&url_field_, 1}, {&url, 1}) || url.empty()) {
+      return batch.bad.push_back({line, number, "the line has no JSON with a url"});
+    }
     add(batch.keep(url), time, number, batch);
   }
 

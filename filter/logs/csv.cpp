@@ -1,14 +1,11 @@
 #include "filter/logs/csv.h"
 
 #include <algorithm>
-#include <array>
+
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
-
-constexpr std::array<std::string_view, 5> kBlanks{" ", "\t", "\r", "\xc2\xa0", "\xef\xbb\xbf"};
-
-constexpr bool is_visible_ascii(char c) { return c > ' ' && c < '\x7f'; }
 
 std::size_t skip_padding(std::string_view record, std::size_t at, char separator) {
   while (at < record.size() && record[at] == ' ' && separator != ' ') ++at;
@@ -24,18 +21,6 @@ std::size_t find_closing_quote(std::string_view record, std::size_t opening) {
 }
 
 }  // namespace
-
-std::string_view trim_blanks(std::string_view text) {
-  while (!text.empty() && !(is_visible_ascii(text.front()) && is_visible_ascii(text.back()))) {
-    const std::size_t before = text.size();
-    for (const std::string_view blank : kBlanks) {
-      if (text.starts_with(blank)) text.remove_prefix(blank.size());
-      if (text.ends_with(blank)) text.remove_suffix(blank.size());
-    }
-    if (text.size() == before) break;
-  }
-  return text;
-}
 
 bool CsvRow::split(std::string_view record, char separator) {
   fields_.clear();

@@ -6,9 +6,6 @@
 
 namespace bloomfront {
 
-// Without the spaces, tabs, no-break spaces and byte order marks at either end.
-[[nodiscard]] std::string_view trim_blanks(std::string_view text);
-
 // The fields of one record of a table, by RFC 4180 with any separator. Blanks around a field are
 // dropped, and a quote anywhere but at a field's start is an ordinary character.
 class CsvRow {

@@ -2,27 +2,31 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace bloomfront {
 
-// The keys that lead to a value. Empty for the line's own value.
+// The keys that lead to a value. Empty for a line that is one string.
 using JsonPath = std::vector<std::string>;
 
-// The strings and numbers of one line of JSON, as text that lasts until the next call.
+// The strings and numbers of one line of JSON, as text that lasts until the next call. Values that
+// are not asked for go unchecked, so a NaN, which Python writes, does not cost its line.
+// Both calls return false if `line` is not one whole object or string.
 class JsonLine {
  public:
+  using Visit = std::function<void(const JsonPath&, std::string_view)>;
+
   JsonLine();
   ~JsonLine();
 
-  // False if `text` is not one valid JSON value.
-  [[nodiscard]] bool parse(std::string_view text);
-  // Keys match in any letter case. Empty where there is no string or number.
-  [[nodiscard]] std::string_view find(const JsonPath& path);
-  // Visits the fields of objects, and of the objects in them, but does not enter arrays.
-  void for_each(const std::function<void(const JsonPath&, std::string_view)>& visit);
+  // Sets values[i] to what stands at paths[i], or to nothing. Keys match in any letter case.
+  [[nodiscard]] bool find(std::string_view line, std::span<const JsonPath> paths,
+                          std::span<std::string_view> values);
+  // Visits the fields of the object, and of the objects in it, but does not enter arrays.
+  bool for_each(std::string_view line, const Visit& visit);
 
  private:
   struct State;

@@ -1,37 +1,45 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "filter/logs/columns.h"
-#include "filter/logs/csv.h"
 #include "filter/logs/json_line.h"
 #include "filter/logs/log_parser.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
 
+// An array with one object a line, as Scrapy exports, differs from JSON Lines only in these marks.
+std::string_view without_array_marks(std::string_view line) {
+  line = trim_blanks(line);
+  if (line == "[" || line == "]") return {};
+  return line.ends_with(',') ? line.substr(0, line.size() - 1) : line;
+}
+
 class JsonLinesParser final : public LogParser {
  public:
-  JsonLinesParser(JsonPath url, std::optional<JsonPath> time, std::string description,
-                  const LogOptions& options)
+  // `fields` holds the path of the URL, and that of the time if there is one.
+  JsonLinesParser(std::vector<JsonPath> fields, std::string description, const LogOptions& options)
       : LogParser(LogFormat::kJsonLines, std::move(description), options),
-        url_(std::move(url)),
-        time_(std::move(time)) {}
+        fields_(std::move(fields)) {}
 
  private:
   void parse_line(std::string_view line, std::uint64_t number, UrlBatch& batch) override {
-    if (!json_.parse(line)) {
-      return batch.bad.push_back({line, number, "the line is not valid JSON"});
+    const std::string_view record = without_array_marks(line);
+    if (record.empty()) return;
+    std::array<std::string_view, 2> values;
+    if (!json_.find(record, fields_, values)) {
+      return batch.bad.push_back({line, number, "the line is not one valid JSON object"});
     }
-    const std::string_view url = json_.find(url_);
+    const auto [url, time] = values;
     if (url.empty()) return batch.bad.push_back({line, number, "the line has no URL in its field"});
-    const std::string_view kept = batch.keep(url);
-    add(kept, time_ ? json_.find(*time_) : "", number, batch);
+    add(batch.keep(url), time, number, batch);
   }
 
-  JsonPath url_;
-  std::optional<JsonPath> time_;
+  std::vector<JsonPath> fields_;
   JsonLine json_;
 };
 
@@ -41,10 +49,10 @@ class JsonFields {
   explicit JsonFields(const LogSample& sample) {
     JsonLine json;
     for (const LogSample::Line& line : sample.lines) {
-      if (!json.parse(line.text)) continue;
-      json.for_each([&](const JsonPath& path, std::string_view value) {
-        if (Column* column = column_for(path)) column->count(value, line.number);
-      });
+      json.for_each(without_array_marks(line.text),
+                    [&](const JsonPath& path, std::string_view value) {
+                      if (Column* column = column_for(path)) column->count(value, line.number);
+                    });
     }
   }
 
@@ -76,6 +84,10 @@ void refuse_json_document(const LogSample& sample) {
   const std::string_view first = trim_blanks(sample.lines[0].text);
   const std::string_view inside = trim_blanks(first.substr(std::min<std::size_t>(first.size(), 1)));
   const bool alone = sample.lines.size() == 1;
+  if (first == "[" && !alone) {
+    const std::string_view second = without_array_marks(sample.lines[1].text);
+    if (opens_json_value(second) && second.ends_with('}')) return;
+  }
   if (first == "[" || first == "{" ||
       (first.starts_with('[') && (alone || !first.ends_with(']')) &&
        (inside.starts_with('{') || inside.starts_with('"')))) {
@@ -92,18 +104,17 @@ std::unique_ptr<LogParser> detect_json_lines(const LogSample& sample) {
   if (!sample_is(sample, LogFormat::kJsonLines, opens_json_value)) return nullptr;
   const JsonFields fields(sample);
   if (fields.columns.empty()) {
-    return std::make_unique<JsonLinesParser>(JsonPath{}, std::nullopt, "JSON Lines",
+    return std::make_unique<JsonLinesParser>(std::vector<JsonPath>(1), "JSON Lines",
                                              sample.options);
   }
   const std::size_t url = choose_url_column(fields.columns, sample);
   std::string description = "JSON Lines, URLs in \"" + fields.columns[url].name + '"';
-  std::optional<JsonPath> time_path;
+  std::vector<JsonPath> paths{fields.paths[url]};
   if (const std::optional<std::size_t> time = choose_time_column(fields.columns, sample)) {
     description += ", times in \"" + fields.columns[*time].name + '"';
-    time_path = fields.paths[*time];
+    paths.push_back(fields.paths[*time]);
   }
-  return std::make_unique<JsonLinesParser>(fields.paths[url], time_path, description,
-                                           sample.options);
+  return std::make_unique<JsonLinesParser>(paths, description, sample.options);
 }
 
 }  // namespace bloomfront

@@ -6,6 +6,7 @@
 #include "filter/logs/columns.h"
 #include "filter/logs/csv.h"
 #include "filter/logs/log_parser.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "filter/logs/csv.h"
 #include "filter/logs/log_time.h"
+#include "filter/logs/text.h"
 #include "filter/url/url.h"
 
 namespace bloomfront {

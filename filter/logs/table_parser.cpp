@@ -5,6 +5,7 @@
 #include "filter/logs/csv.h"
 #include "filter/logs/log_parser.h"
 #include "filter/logs/table_shape.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "filter/logs/csv.h"
 #include "filter/logs/log_time.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
@@ -67,10 +68,12 @@ struct HeaderRow {
   int rank = 0;  // Of its best name for a column of URLs.
 };
 
-HeaderRow find_header(const std::vector<SampleRow>& rows, std::size_t width,
+HeaderRow find_header(const std::vector<SampleRow>& rows, std::size_t width, bool surely_table,
                       const LogOptions& options) {
   // Notes above a header may hold a URL or two.
   constexpr int kUrlRowsAbove = 3;
+  // One name alone heads a list, whose URLs may hold the separator.
+  const std::size_t least_cells = surely_table && width == 1 ? 1 : 2;
   HeaderRow header;
   int url_rows = 0;
   for (const SampleRow& row : rows) {
@@ -78,7 +81,7 @@ HeaderRow find_header(const std::vector<SampleRow>& rows, std::size_t width,
       if (!row.comment && ++url_rows > kUrlRowsAbove) break;
       continue;
     }
-    if (row.cells.size() < 2 || (row.comment && row.cells.size() != width)) continue;
+    if (row.cells.size() < least_cells || (row.comment && row.cells.size() != width)) continue;
     int rank = 0;
     bool has_values = false;
     for (const std::string& cell : row.cells) {
@@ -103,10 +106,10 @@ struct TableGuess {
   std::size_t telling_rows = 0;
 };
 
-TableGuess guess_table(const std::vector<SampleRow>& rows, char separator,
+TableGuess guess_table(const std::vector<SampleRow>& rows, char separator, bool surely_table,
                        const LogOptions& options) {
   TableGuess guess{.shape = {.separator = separator}, .width = usual_width(rows)};
-  guess.header = find_header(rows, guess.width, options);
+  guess.header = find_header(rows, guess.width, surely_table, options);
   std::vector<Column>& columns = guess.shape.columns;
   columns.resize(guess.width);
   if (const SampleRow* header = guess.header.row) {
@@ -150,13 +153,13 @@ bool is_convincing(const TableGuess& guess) {
          std::any_of(columns.begin() + 1, columns.end(), holds_values);
 }
 
+bool starts_with_excels_separator(const LogSample& sample) {
+  return sample.lines[0].text.size() == 5 && sample.lines[0].text.starts_with("sep=");
+}
+
 std::string separators_to_try(const LogSample& sample) {
   if (sample.options.format == LogFormat::kTsv) return "\t";
-  // Excel's way to name it.
-  if (const std::string_view first = sample.lines[0].text;
-      first.size() == 5 && first.starts_with("sep=")) {
-    return {first[4]};
-  }
+  if (starts_with_excels_separator(sample)) return {sample.lines[0].text.back()};
   return sample.options.format ? ",;|" : "\t;,| ";
 }
 
@@ -173,7 +176,7 @@ std::optional<TableShape> find_table_shape(const LogSample& sample) {
     const auto splits = [&](auto& line) { return line.text.find(separator) != line.text.npos; };
     if (!told && std::none_of(sample.lines.begin(), sample.lines.end(), splits)) continue;
     const std::vector<SampleRow> rows = split_sample(sample, separator);
-    TableGuess guess = guess_table(rows, separator, sample.options);
+    TableGuess guess = guess_table(rows, separator, told, sample.options);
     const bool convincing = is_convincing(guess);
     if (guess.width == 0 || !(convincing || told || (numbered && guess.width > 1))) continue;
     // Spaces also stand inside times and titles, so they count only when nothing else fits.
@@ -183,6 +186,9 @@ std::optional<TableShape> find_table_shape(const LogSample& sample) {
       best = std::move(guess.shape);
       best_score = score;
     }
+  }
+  if (best && starts_with_excels_separator(sample)) {
+    best->first_line = std::max(best->first_line, sample.lines[0].number + 1);
   }
   return best;
 }

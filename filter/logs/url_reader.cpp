@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "filter/logs/csv.h"
 #include "filter/logs/log_parser.h"
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {

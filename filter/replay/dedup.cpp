@@ -3,16 +3,14 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <bit>
-#include <cstring>
 #include <system_error>
 
 #include "filter/bloom/file_journal.h"
-#include "filter/logs/csv.h"
+#include "filter/logs/text.h"
 #include "filter/replay/block_pipeline.h"
 #include "filter/replay/dedup_state.h"
 #include "filter/replay/file_sequence.h"
-#include "filter/seen/gate.h"
+#include "filter/replay/fitted_gate.h"
 
 namespace bloomfront {
 namespace {
@@ -23,6 +21,7 @@ constexpr std::size_t kLongestDedupLine = 1'000'000'000;
 
 struct DedupBlock {
   LineBlock lines;
+  std::optional<std::uint64_t> expected_lines;  // In all of the input.
   std::vector<Fingerprint> fingerprints;
   std::vector<std::uint8_t> admitted;
   // With --canonical: the lines that are printed in another form, in order, and their new text.
@@ -35,6 +34,10 @@ struct DedupBlock {
 
 struct OutputClosed {};
 
+[[noreturn]] void fail_to_write() {
+  throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
 void write_all(int output, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(output, bytes.data(), bytes.size());
@@ -46,22 +49,9 @@ void write_all(int output, std::string_view bytes) {
     } else if (errno == EPIPE) {
       throw OutputClosed{};
     } else if (errno != EINTR) {
-      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+      fail_to_write();
     }
   }
-}
-
-// One stage answers in a fraction of the time that a chain takes.
-std::uint64_t fitting_capacity(const FilterOptions& filter, std::optional<std::uint64_t> lines,
-                               std::uint64_t remembered, bool kept) {
-  FilterOptions fitted = filter;
-  fitted.capacity = remembered + (lines ? *lines + 1000 : filter.capacity);
-  // A snapshot serves only while the capacity stays the same.
-  if (kept) fitted.capacity = std::bit_ceil(fitted.capacity);
-  // Most lines may be repeats, so a guess gets only part of the memory.
-  fitted.max_memory = Bytes{memory_limit(filter).count / 4};
-  while (fitted.capacity > 1000 && forecast(fitted, 1).stops_at) fitted.capacity /= 2;
-  return fitted.capacity;
 }
 
 class DedupRun {
@@ -76,11 +66,22 @@ class DedupRun {
                      options.filter.seed);
     }
     seed_ = state_ ? state_->seed() : options.filter.seed.value_or(random_seed());
+    FilterOptions filter = options.filter;
+    filter.seed = seed_;
+    const auto show_rebuild = [this](std::uint64_t done, std::uint64_t total) {
+      progress_.update([&] {
+        return "recalled " + format_count(done) + " of " + format_count(total) + " lines";
+      });
+    };
+    gate_.emplace(filter, options.fit_capacity,
+                  GateSources{.journal = state_ ? static_cast<Journal&>(*state_) : journal_,
+                              .snapshot = state_ ? state_->snapshot() : "",
+                              .progress = show_rebuild});
   }
 
   void run() {
     const BlockPipeline pipeline{
-        .fill = [this](std::size_t slot) { return read(blocks_[slot].lines); },
+        .fill = [this](std::size_t slot) { return read(blocks_[slot]); },
         .stages = {{false, [this](std::size_t slot) { hash(blocks_[slot]); }},
                    {true, [this](std::size_t slot) { admit(blocks_[slot]); }},
                    {true, [this](std::size_t slot) { print(blocks_[slot]); }}},
@@ -90,11 +91,16 @@ class DedupRun {
     } catch (const OutputClosed&) {
       gate_.reset();  // It holds lines that were never printed.
     }
-    if (state_) state_->close(gate_ ? &*gate_ : nullptr);
+    if (!state_) return;
+    // After a power cut, the state must not hold lines that the output has lost. A pipe has no
+    // sync.
+    if (::fdatasync(options_.output) != 0 && errno != EINVAL && errno != EROFS) fail_to_write();
+    state_->close(gate_ ? gate_->gate() : nullptr);
   }
 
  private:
-  bool read(LineBlock& lines) {
+  bool read(DedupBlock& block) {
+    LineBlock& lines = block.lines;
     while (!reader_ || !reader_->next(lines)) {
       const std::optional<std::string> path = files_.next_path();
       if (!path) return false;
@@ -108,28 +114,9 @@ class DedupRun {
       throw std::runtime_error(reader_->input().name() + ":" + std::to_string(lines.number(0)) +
                                ": the line is over 1 GB long; give text with line ends");
     }
-    if (!gate_) open_gate();
+    block.expected_lines = files_.expected_lines();
     files_.show_progress();
     return true;
-  }
-
-  void open_gate() {
-    FilterOptions filter = options_.filter;
-    filter.seed = seed_;
-    Journal& journal = state_ ? static_cast<Journal&>(*state_) : journal_;
-    if (options_.fit_capacity) {
-      filter.capacity =
-          fitting_capacity(filter, files_.expected_lines(), journal.size(), state_.has_value());
-    }
-    const auto show_rebuild = [this](std::uint64_t done, std::uint64_t total) {
-      progress_.update([&] {
-        return "recalled " + format_count(done) + " of " + format_count(total) + " lines";
-      });
-    };
-    gate_.emplace(filter, ExpiryOptions{},
-                  GateSources{.journal = journal,
-                              .snapshot = state_ ? state_->snapshot() : "",
-                              .progress = show_rebuild});
   }
 
   void hash(DedupBlock& block) const {
@@ -162,7 +149,7 @@ class DedupRun {
 
   void admit(DedupBlock& block) {
     block.admitted.resize(block.fingerprints.size());
-    gate_->admit(block.fingerprints, {}, block.admitted);
+    gate_->admit(block.fingerprints, block.expected_lines, block.admitted);
   }
 
   void print(DedupBlock& block) {
@@ -196,7 +183,7 @@ class DedupRun {
   std::optional<DedupState> state_;
   FileJournal journal_;
   std::uint64_t seed_ = 0;
-  std::optional<Gate> gate_;  // Opened with the first block, which tells how many lines to expect.
+  std::optional<FittedGate> gate_;
   std::vector<DedupBlock> blocks_;
   std::vector<std::uint32_t> chosen_;
   std::string output_;

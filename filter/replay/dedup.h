@@ -19,7 +19,7 @@ struct DedupOptions {
   std::vector<std::string> paths;  // None: standard input.
   Mode mode = Mode::kUrls;
   FilterOptions filter;
-  bool fit_capacity = true;  // Replaces filter.capacity where the input's length is known.
+  bool fit_capacity = true;  // Replaces filter.capacity by what the input needs.
   KeyRules rules;
   std::filesystem::path state;  // Empty: nothing is remembered.
   int output = 1;               // A file descriptor.

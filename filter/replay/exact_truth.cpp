@@ -39,6 +39,7 @@ void Verdict::add(const Verdict& other) {
   for (std::size_t i = 0; i < other.periods.size(); ++i) {
     periods[i].distinct += other.periods[i].distinct;
     periods[i].false_drops += other.periods[i].false_drops;
+    periods[i].admitted_late += other.periods[i].admitted_late;
   }
   false_admits += other.false_admits;
   readmitted += other.readmitted;
@@ -86,10 +87,10 @@ Verdict ExactTruth::judge_part(const Part& part) const {
     return judge_in_smaller_parts(part);
   }
   for (const Sighting& drop : drops) {
-    // A fold draws new bits, so a URL that is offered again may get in after all.
-    if (urls[drop.url].live_until == kLiveForGood) continue;
-    ++verdict.periods[drop.period].false_drops;
-    verdict.dropped.push_back(drop.detail);
+    const bool is_lost = urls[drop.url].live_until != kLiveForGood;
+    Verdict::Period& period = verdict.periods[drop.period];
+    ++(is_lost ? period.false_drops : period.admitted_late);
+    if (is_lost) verdict.dropped.push_back(drop.detail);
   }
   return verdict;
 }
@@ -105,7 +106,7 @@ Verdict ExactTruth::judge_in_smaller_parts(const Part& part) const {
   return verdict;
 }
 
-Verdict ExactTruth::judge(const std::function<void(double)>& progress) const {
+Verdict ExactTruth::judge(ProgressLine& progress) const {
   std::vector<std::pair<std::size_t, Verdict>> slots(pipeline_slots());
   std::size_t next = 0;
   Verdict total;
@@ -118,7 +119,9 @@ Verdict ExactTruth::judge(const std::function<void(double)>& progress) const {
   };
   const auto add_up = [&](std::size_t slot) {
     total.add(slots[slot].second);
-    if (progress) progress(static_cast<double>(slots[slot].first + 1) / parts_.size());
+    progress.update([&] {
+      return "counted " + std::to_string(slots[slot].first * 100 / parts_.size()) + "% exactly";
+    });
   };
   BlockPipeline{.fill = take_part, .stages = {{false, judge_one}, {true, add_up}}}.run();
   return total;

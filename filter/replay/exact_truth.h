@@ -2,10 +2,10 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "filter/bloom/fingerprint.h"
+#include "filter/replay/progress_line.h"
 #include "filter/replay/spool.h"
 
 namespace bloomfront {
@@ -27,6 +27,7 @@ struct Verdict {
     std::uint64_t distinct = 0;
     // URLs refused though not live, each counted once, unless they were later admitted for good.
     std::uint64_t false_drops = 0;
+    std::uint64_t admitted_late = 0;  // Those that were.
   };
   static constexpr std::size_t kExamples = 10;
 
@@ -50,11 +51,12 @@ class ExactTruth {
   void add(const Sighting& sighting) {
     Part& part = parts_[(sighting.url.high >> (56 - 8 * depth_)) & 0xff];
     part.newest.push_back(sighting);
+    // The hardware does not foresee writes to so many places at once.
+    __builtin_prefetch(part.newest.data() + part.newest.size() + 4, 1);
     if (part.newest.size() == kChunk) spill(part);
   }
 
-  // `progress` is told the share that is done.
-  [[nodiscard]] Verdict judge(const std::function<void(double)>& progress = {}) const;
+  [[nodiscard]] Verdict judge(ProgressLine& progress) const;
 
  private:
   static constexpr std::size_t kChunk = 2048;

@@ -1,31 +1,15 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
-#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "filter/logs/line_reader.h"
+#include "filter/replay/progress_line.h"
 
 namespace bloomfront {
-
-// A line on standard error that says how far a long run is. Short runs show none.
-class ProgressLine {
- public:
-  explicit ProgressLine(bool enabled);
-  ~ProgressLine();
-  // `describe` is called only when an update is due.
-  void update(const std::function<std::string()>& describe);
-
- private:
-  bool enabled_;
-  bool on_terminal_;
-  bool shown_ = false;
-  std::chrono::steady_clock::time_point due_;
-};
 
 // The files of one command, which are read one after the other.
 // Thread-safety: interrupt() may overlap any other call.

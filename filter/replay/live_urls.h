@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -17,11 +18,12 @@ class LiveUrls final : public ExpiryLog {
  public:
   // The gate tells only fingerprints, so it is given these just after. They must outlive that call.
   void expect(std::span<const Offer> offers) { expected_ = offers; }
-  // The earliest time at which a URL falls due.
-  [[nodiscard]] std::uint64_t next_due() const { return next_due_; }
-  // Removes the URLs that are due at `time`. The result lasts until the next call, and may be only
-  // a part of them.
-  [[nodiscard]] std::span<const Fingerprint> take_due(std::uint64_t time);
+  // Marks the URLs that are due at `time` as overdue. False if there are too many to mark before
+  // the next take_overdue().
+  [[nodiscard]] bool collect_due(std::uint64_t time);
+  [[nodiscard]] bool is_overdue(Fingerprint url) const;
+  // Removes the overdue URLs. The result lasts until the next call.
+  [[nodiscard]] std::span<const Fingerprint> take_overdue();
 
   void add(Fingerprint fingerprint) override;
   [[nodiscard]] std::uint64_t size() const override { return size_; }
@@ -39,6 +41,8 @@ class LiveUrls final : public ExpiryLog {
 
   std::map<std::uint64_t, Queue> queues_;  // By lifetime.
   std::span<const Offer> expected_;
+  std::vector<Fingerprint> overdue_;
+  std::bitset<1 << 16> maybe_overdue_;  // By the low bits of the fingerprint.
   std::vector<Fingerprint> taken_;
   std::uint64_t size_ = 0;
   std::uint64_t next_due_ = UINT64_MAX;

@@ -23,7 +23,8 @@ bool LogSource::next(LogBlock& block) {
   while (!reader_ || !reader_->next(block.batch)) {
     if (reader_) {
       const LineReader& lines = reader_->lines();
-      report_.files.push_back({lines.input().name(), reader_->format(), reader_->description()});
+      report_.files.push_back(
+          {lines.input().name(), reader_->format(), reader_->description(), reads_pipe_});
       report_.lines += lines.lines();
       report_.overlong += lines.overlong_lines();
       if (!reader_->doubt().empty()) report_.notes.push_back(reader_->doubt());
@@ -31,9 +32,11 @@ bool LogSource::next(LogBlock& block) {
     const std::optional<std::string> path = files_.next_path();
     if (!path) return false;
     reader_.emplace(*path, options_);
+    reads_pipe_ = *path == "-" || !reader_->lines().input().size();
     files_.watch(reader_->lines());
   }
   block.file = report_.files.size();
+  block.from_pipe = reads_pipe_;
   files_.show_progress();
   return true;
 }

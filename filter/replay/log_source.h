@@ -15,6 +15,7 @@ namespace bloomfront {
 struct LogBlock {
   UrlBatch batch;
   std::uint32_t file = 0;  // An index of ReplayReport::files.
+  bool from_pipe = false;
   std::vector<UrlView> urls;
 
   void parse();
@@ -35,6 +36,7 @@ class LogSource {
   LogOptions options_;
   ReplayReport& report_;
   std::optional<UrlReader> reader_;
+  bool reads_pipe_ = false;
 };
 
 }  // namespace bloomfront

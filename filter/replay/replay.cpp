@@ -21,6 +21,7 @@ class ReplayRun {
   explicit ReplayRun(const ReplayOptions& options)
       : timed_(std::any_of(options.trials.begin(), options.trials.end(),
                            [](const TrialOptions& trial) { return !trial.expiry.rules.empty(); })),
+        log_options_(options.log),
         progress_(options.progress),
         source_(options.paths, with_times(options.log, timed_), progress_, report_),
         blocks_(pipeline_slots()) {
@@ -49,7 +50,7 @@ class ReplayRun {
     survey_.fill_in(report_);
     note_missing_times();
     for (; !trials_.empty(); trials_.pop_front()) {
-      report_.trials.push_back(trials_.front().finish(report_, progress_));
+      report_.trials.push_back(trials_.front().finish(report_, log_options_, progress_));
     }
     return std::move(report_);
   }
@@ -76,9 +77,10 @@ class ReplayRun {
     std::vector<BadLine>& bad = log.batch.bad;
     std::sort(bad.begin(), bad.end(), [](auto& a, auto& b) { return a.line < b.line; });
     for (std::size_t i = 0; i < bad.size() && example_files_.size() < Verdict::kExamples; ++i) {
-      report_.invalid_examples.push_back({.line = bad[i].line,
-                                          .text = std::string(bad[i].text.substr(0, 2000)),
-                                          .reason = std::string(bad[i].reason)});
+      report_.invalid_examples.push_back(
+          {.line = bad[i].line,
+           .text = std::string(bad[i].text.substr(0, LineExample::kLongestText)),
+           .reason = std::string(bad[i].reason)});
       example_files_.push_back(log.file);
     }
   }
@@ -93,6 +95,7 @@ class ReplayRun {
   }
 
   bool timed_;
+  const LogOptions& log_options_;
   ReplayReport report_;
   ProgressLine progress_;
   LogSource source_;
@@ -105,29 +108,5 @@ class ReplayRun {
 }  // namespace
 
 ReplayReport replay(const ReplayOptions& options) { return ReplayRun(options).run(); }
-
-std::uint64_t count_distinct_urls(const std::vector<std::string>& paths, const LogOptions& options,
-                                  const KeyRules& rules, bool progress) {
-  ReplayReport unused;
-  ProgressLine progress_line(progress);
-  LogSource source(paths, options, progress_line, unused);
-  std::vector<LogBlock> blocks(pipeline_slots());
-  ExactTruth truth;
-  const std::uint64_t seed = random_seed();
-  const auto record = [&](std::size_t slot) {
-    std::string scratch;
-    for (const UrlView& url : blocks[slot].urls) {
-      truth.add(
-          {fingerprint_of(dedup_key(url, rules, scratch), seed), 0, 0, 1, Sighting::kForever});
-    }
-  };
-  BlockPipeline{
-      .fill = [&](std::size_t slot) { return source.next(blocks[slot]); },
-      .stages = {{false, [&](std::size_t slot) { blocks[slot].parse(); }}, {true, record}},
-      .interrupt = [&] { source.interrupt(); }}
-      .run();
-  const Verdict verdict = truth.judge();
-  return verdict.periods.empty() ? 0 : verdict.periods[0].distinct;
-}
 
 }  // namespace bloomfront

@@ -27,9 +27,4 @@ struct ReplayOptions {
 // Runs logs through a gate for each trial, and checks every answer against the exact truth.
 [[nodiscard]] ReplayReport replay(const ReplayOptions& options);
 
-// The exact count, with no filter.
-[[nodiscard]] std::uint64_t count_distinct_urls(const std::vector<std::string>& paths,
-                                                const LogOptions& options, const KeyRules& rules,
-                                                bool progress = true);
-
 }  // namespace bloomfront

@@ -11,6 +11,8 @@ namespace bloomfront {
 
 // Text in a report is as the log had it, and may hold any bytes.
 struct LineExample {
+  static constexpr std::size_t kLongestText = 2000;
+
   std::string file;
   std::uint64_t line = 0;
   std::string text;
@@ -20,7 +22,7 @@ struct LineExample {
 // Totals from the start of a replay up to some point in it.
 struct ReplayPoint {
   std::uint64_t distinct = 0;
-  std::uint64_t false_drops = 0;
+  std::uint64_t refused = 0;  // New URLs, whether or not they were admitted later.
   double predicted_false_drops = 0;
   double error_rate = 0;  // The predicted chance that the next new URL is dropped.
   Bytes bytes;
@@ -35,13 +37,19 @@ struct TrialReport {
   std::uint64_t admitted = 0;
   std::uint64_t readmitted = 0;   // Of those, admitted again after they had expired.
   std::uint64_t false_drops = 0;  // Distinct URLs that were refused when they should not have been.
+  // Refused at first, and admitted when offered again: a fold draws new bits. No prediction can
+  // know of such second chances, so it is of these and the false drops together.
+  std::uint64_t admitted_late = 0;
   std::uint64_t false_admits = 0;  // Admitted when they should not have been.
   GateStats gate;
   Bytes peak_bytes;
   std::vector<LineExample> dropped;
   std::vector<ReplayPoint> history;
 
-  // False drops among the offers that should have been admitted.
+  [[nodiscard]] double measured_error() const {
+    return share_of_new(static_cast<double>(false_drops + admitted_late));
+  }
+  [[nodiscard]] double predicted_error() const { return share_of_new(gate.predicted_false_drops); }
   [[nodiscard]] double share_of_new(double drops) const {
     return drops == 0 ? 0 : drops / static_cast<double>(admitted + false_drops);
   }
@@ -63,6 +71,7 @@ struct ReplayReport {
     std::string name;
     LogFormat format{};
     std::string description;
+    bool is_pipe = false;  // It cannot be read again.
   };
   std::vector<File> files;
   std::uint64_t lines = 0;  // All, headers and comments too.

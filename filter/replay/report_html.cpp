@@ -1,6 +1,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include "filter/logs/text.h"
 #include "filter/replay/report_tables.h"
 #include "filter/replay/svg_chart.h"
 
@@ -77,8 +78,8 @@ std::string html_charts(const ReplayReport& report) {
   add_lines(error, report, "dashed", [](auto& trial, auto&) { return trial.filter.error_rate; });
   add_lines(error, report, "", [](auto&, auto& point) { return point.error_rate; });
   add_lines(error, report, "dotted", [](auto&, auto& point) -> std::optional<double> {
-    if (point.false_drops == 0) return std::nullopt;
-    return static_cast<double>(point.false_drops) / static_cast<double>(point.distinct);
+    if (point.refused == 0) return std::nullopt;
+    return static_cast<double>(point.refused) / static_cast<double>(point.distinct);
   });
   SvgChart memory{
       .format_y = [](double y) { return format_bytes({static_cast<std::uint64_t>(y)}); }};
@@ -88,7 +89,7 @@ std::string html_charts(const ReplayReport& report) {
   add_lines(drops, report, "dashed",
             [](auto&, auto& point) { return point.predicted_false_drops; });
   add_lines(drops, report, "",
-            [](auto&, auto& point) { return static_cast<double>(point.false_drops); });
+            [](auto&, auto& point) { return static_cast<double>(point.refused); });
 
   std::string keys;
   for (std::size_t i = 0; i < report.trials.size() && report.trials.size() > 1; ++i) {
@@ -102,7 +103,7 @@ std::string html_charts(const ReplayReport& report) {
   return figure("Error rate", "Solid: for the next URL. Dotted: measured so far. Dashed: allowed.",
                 error) +
          figure("Filter memory", "Without the second copy that a fold holds for a while.", memory) +
-         figure("Wrong drops", "Solid: measured. Dashed: predicted.", drops);
+         figure("New URLs refused", "Solid: measured. Dashed: predicted.", drops);
 }
 
 }  // namespace

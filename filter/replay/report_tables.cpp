@@ -1,10 +1,11 @@
 #include "filter/replay/report_tables.h"
 
 #include <fmt/core.h>
-#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <functional>
+
+#include "filter/logs/text.h"
 
 namespace bloomfront {
 namespace {
@@ -46,6 +47,9 @@ ReportTable result_table(const ReplayReport& report) {
   };
   const bool expires = std::any_of(report.trials.begin(), report.trials.end(),
                                    [](const TrialReport& trial) { return trial.expires; });
+  const bool some_late =
+      std::any_of(report.trials.begin(), report.trials.end(),
+                  [](const TrialReport& trial) { return trial.admitted_late > 0; });
   add("settings", [](auto& trial) { return trial.name; });
   table.header = std::move(table.rows[0]);
   table.rows.clear();
@@ -55,14 +59,14 @@ ReportTable result_table(const ReplayReport& report) {
     add("of which after expiry", [](auto& trial) { return format_count(trial.readmitted); });
   add("wrongly admitted", [](auto& trial) { return format_count(trial.false_admits); });
   add("wrongly dropped", [](auto& trial) { return format_count(trial.false_drops); });
-  add("predicted drops",
+  if (some_late) {
+    add("refused, but admitted later",
+        [](auto& trial) { return format_count(trial.admitted_late); });
+  }
+  add(some_late ? "predicted, of both" : "predicted drops",
       [](auto& trial) { return format_expected(trial.gate.predicted_false_drops); });
-  add("measured error", [](auto& trial) {
-    return format_error_rate(trial.share_of_new(static_cast<double>(trial.false_drops)));
-  });
-  add("predicted error", [](auto& trial) {
-    return format_error_rate(trial.share_of_new(trial.gate.predicted_false_drops));
-  });
+  add("measured error", [](auto& trial) { return format_error_rate(trial.measured_error()); });
+  add("predicted error", [](auto& trial) { return format_error_rate(trial.predicted_error()); });
   add("error allowed", [](auto& trial) { return format_error_rate(trial.filter.error_rate); });
   add("filter memory", [](auto& trial) { return format_bytes(trial.gate.bytes); });
   if (expires) {
@@ -123,11 +127,6 @@ ReportTable parameter_table(const ReplayReport& report) {
   return table;
 }
 
-bool steers_display(UChar32 c) {
-  return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x200e || c == 0x200f ||
-         (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-}
-
 }  // namespace
 
 std::vector<ReportTable> report_tables(const ReplayReport& report) {
@@ -151,46 +150,11 @@ std::vector<ReportTable> report_tables(const ReplayReport& report) {
   return tables;
 }
 
-std::string visible(std::string_view text) {
-  std::string shown;
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  for (std::size_t next = 0; next < text.size();) {
-    std::size_t at = next;
-    UChar32 character = 0;  // Negative where the bytes are not UTF-8.
-    U8_NEXT(bytes, next, text.size(), character);
-    for (; at < next; ++at) {
-      shown +=
-          steers_display(character) ? fmt::format("\\x{:02x}", bytes[at]) : std::string{text[at]};
-    }
-  }
-  return shown;
-}
-
 std::string format_error_rate(double rate) {
   if (rate == 0) return "0";
   if (rate >= 1e-4) return fmt::format("{:.3g}%", rate * 100);
   std::string text = fmt::format("{:.2g}", rate);
   if (const std::size_t zero = text.find("e-0"); zero != text.npos) text.erase(zero + 2, 1);
-  return text;
-}
-
-std::string report_as_text(const ReplayReport& report) {
-  std::string text;
-  for (ReportTable& table : report_tables(report)) {
-    if (!table.header.empty()) table.rows.insert(table.rows.begin(), table.header);
-    std::vector<std::size_t> widths(table.alignment.size());
-    for (const auto& row : table.rows) {
-      for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-    }
-    text += (text.empty() ? "" : "\n") + table.title + "\n";
-    for (const auto& row : table.rows) {
-      for (std::size_t i = 0; i < row.size(); ++i) {
-        text += table.alignment[i] == 'r' ? fmt::format("  {:>{}}", row[i], widths[i])
-                                          : fmt::format("  {:<{}}", row[i], widths[i]);
-      }
-      text.erase(text.find_last_not_of(' ') + 1) += '\n';
-    }
-  }
   return text;
 }
 

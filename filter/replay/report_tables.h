@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "filter/replay/replay_report.h"
@@ -20,8 +19,6 @@ struct ReportTable {
 inline constexpr std::size_t kSummaryTables = 2;
 [[nodiscard]] std::vector<ReportTable> report_tables(const ReplayReport& report);
 
-// With \xHH for each byte that is not UTF-8 or that could steer a terminal or reorder a line.
-[[nodiscard]] std::string visible(std::string_view text);
 // "1e-9" or "0.25%".
 [[nodiscard]] std::string format_error_rate(double rate);
 

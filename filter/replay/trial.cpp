@@ -8,14 +8,7 @@ namespace bloomfront {
 namespace {
 
 constexpr std::size_t kRecentUrls = 1 << 13;
-constexpr std::size_t kLongestKeptLine = 2000;
-constexpr std::size_t kTimedBatch = 1024;
-
-struct KeptLine {
-  std::uint64_t line;
-  std::uint32_t file;
-  std::uint32_t size;
-};
+constexpr std::size_t kTimedBatch = 256;
 
 }  // namespace
 
@@ -79,34 +72,42 @@ void Trial::record(const LogBlock& log, const TrialBlock& block) {
     if (timed()) {
       if (const auto& time = log.batch.records[i].time)
         last_time_ = time->time_since_epoch().count();
-      order_.add({url, last_time_, block.lifetimes[i], keep_line(log, i)});
+      order_.add({url, last_time_, block.lifetimes[i], lines_.mark(log, i)});
       continue;
     }
     // Refusing a URL again changes no count, and popular URLs are most of a real log.
     const bool admitted = block.admitted[i] != 0;
     if (std::exchange(recent_[url.low % kRecentUrls], url) == url && !admitted) continue;
     truth_.add(
-        {url, 0, block.periods[i], admitted, admitted ? Sighting::kForever : keep_line(log, i)});
+        {url, 0, block.periods[i], admitted, admitted ? Sighting::kForever : lines_.mark(log, i)});
   }
 }
 
+// The gate is fast only on batches, and URLs fall due all the time. So one that is due stays in the
+// filter until the batch ends, which it does at once if that very URL is offered.
 void Trial::offer_in_time_order(std::uint64_t total, ProgressLine& progress) {
   std::vector<Offer> batch;
   TrialBlock block;
-  std::uint64_t batch_end = 0;  // The gate takes many offers at once only while nothing expires.
+  std::uint64_t batch_end = UINT64_MAX;  // When a URL of the batch itself could fall due.
+  const auto end_batch = [&](std::uint64_t time) {
+    offer_timed(batch, block);
+    batch.clear();
+    batch_end = UINT64_MAX;
+    do {
+      gate_.expire(live_.take_overdue());
+    } while (!live_.collect_due(time));
+    gate_.expire(live_.take_overdue());
+    progress.update([&] { return fmt::format("replayed {}% by time", offered_ * 100 / total); });
+  };
   order_.for_each([&](const Offer& next) {
-    if (next.time >= batch_end || batch.size() == kTimedBatch) {
-      offer_timed(batch, block);
-      batch.clear();
-      while (live_.next_due() <= next.time) gate_.expire(live_.take_due(next.time));
-      batch_end = live_.next_due();
+    if (next.time >= batch_end || batch.size() == kTimedBatch || !live_.collect_due(next.time) ||
+        live_.is_overdue(next.url)) {
+      end_batch(next.time);
     }
     if (next.lifetime != 0) batch_end = std::min(batch_end, next.time + next.lifetime);
     batch.push_back(next);
-    if ((offered_ + batch.size()) % 65'536 != 0) return;
-    progress.update([&] { return fmt::format("replayed {}% by time", offered_ * 100 / total); });
   });
-  offer_timed(batch, block);
+  if (!batch.empty()) end_batch(batch.back().time);
 }
 
 void Trial::offer_timed(const std::vector<Offer>& offers, TrialBlock& block) {
@@ -126,39 +127,22 @@ void Trial::offer_timed(const std::vector<Offer>& offers, TrialBlock& block) {
   }
 }
 
-TrialReport Trial::finish(const ReplayReport& report, ProgressLine& progress) {
+TrialReport Trial::finish(const ReplayReport& report, const LogOptions& log_options,
+                          ProgressLine& progress) {
   if (timed()) offer_in_time_order(report.urls, progress);
   end_period();
-  Verdict verdict = truth_.judge([&](double share) {
-    progress.update([&] { return fmt::format("checked {:.0f}% against the truth", share * 100); });
-  });
+  Verdict verdict = truth_.judge(progress);
   verdict.periods.resize(report_.history.size());
   for (std::size_t i = 0; i < verdict.periods.size(); ++i) {
     report_.history[i].distinct = report_.distinct += verdict.periods[i].distinct;
-    report_.history[i].false_drops = report_.false_drops += verdict.periods[i].false_drops;
+    report_.false_drops += verdict.periods[i].false_drops;
+    report_.admitted_late += verdict.periods[i].admitted_late;
+    report_.history[i].refused = report_.false_drops + report_.admitted_late;
   }
   report_.false_admits = verdict.false_admits;
   report_.readmitted = verdict.readmitted;
-  for (const std::uint64_t line : verdict.dropped)
-    report_.dropped.push_back(kept_line(line, report));
+  report_.dropped = lines_.recall(verdict.dropped, report.files, log_options);
   return std::move(report_);
-}
-
-std::uint64_t Trial::keep_line(const LogBlock& log, std::size_t index) {
-  const UrlRecord& record = log.batch.records[index];
-  const auto size = static_cast<std::uint32_t>(std::min(record.url.size(), kLongestKeptLine));
-  const KeptLine kept{record.line, log.file, size};
-  const std::uint64_t offset = lines_.append(&kept, sizeof kept);
-  lines_.append(record.url.data(), size);
-  return offset;
-}
-
-LineExample Trial::kept_line(std::uint64_t offset, const ReplayReport& report) const {
-  KeptLine kept{};
-  lines_.read(offset, &kept, sizeof kept);
-  std::string text(kept.size, '\0');
-  lines_.read(offset + sizeof kept, text.data(), text.size());
-  return {.file = report.files[kept.file].name, .line = kept.line, .text = text};
 }
 
 }  // namespace bloomfront

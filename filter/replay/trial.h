@@ -5,6 +5,7 @@
 
 #include "filter/bloom/file_journal.h"
 #include "filter/replay/exact_truth.h"
+#include "filter/replay/line_recall.h"
 #include "filter/replay/live_urls.h"
 #include "filter/replay/log_source.h"
 #include "filter/replay/replay.h"
@@ -30,7 +31,8 @@ class Trial {
   void hash(const LogBlock& log, TrialBlock& block) const;
   void admit(TrialBlock& block);
   void record(const LogBlock& log, const TrialBlock& block);
-  [[nodiscard]] TrialReport finish(const ReplayReport& report, ProgressLine& progress);
+  [[nodiscard]] TrialReport finish(const ReplayReport& report, const LogOptions& log_options,
+                                   ProgressLine& progress);
 
  private:
   // With expiry the gate must wait for the end of the logs, which need not be in order of time.
@@ -39,8 +41,6 @@ class Trial {
   void end_period();
   void offer_in_time_order(std::uint64_t total, ProgressLine& progress);
   void offer_timed(const std::vector<Offer>& offers, TrialBlock& block);
-  std::uint64_t keep_line(const LogBlock& log, std::size_t index);
-  [[nodiscard]] LineExample kept_line(std::uint64_t offset, const ReplayReport& report) const;
 
   const TrialOptions& options_;
   FileJournal journal_;
@@ -52,7 +52,7 @@ class Trial {
 
   ExactTruth truth_;
   TimeOrder order_;
-  Spool lines_;  // The text of each line that may turn out to be a false drop.
+  LineRecall lines_;
   std::vector<Fingerprint> recent_;
   std::uint64_t last_time_ = 0;
 };

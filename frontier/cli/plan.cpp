@@ -4,26 +4,38 @@
 
 #include "config/plan_report.h"
 #include "config/values.h"
-#include "filter/replay/replay.h"
+#include "filter/logs/text.h"
+#include "filter/replay/census.h"
 #include "frontier/cli/commands.h"
 
 namespace bloomfront {
 namespace {
+
+constexpr std::uint64_t kLongestMeanUrl = 4096;
 
 Workload workload_of(const Arguments& arguments) {
   if (arguments.has("urls") == !arguments.operands().empty()) {
     throw std::invalid_argument(
         "plan needs either --urls N or a log, as in: bloomfront plan --urls 50M");
   }
-  Workload workload;
-  workload.url_length = arguments.count("url-length", 1, 4096).value_or(workload.url_length);
-  workload.urls = arguments.has("urls")
-                      ? *arguments.count("urls", 1, kMaxCapacity)
-                      : count_distinct_urls(arguments.operands(), log_options(arguments),
-                                            arguments.settings().url);
-  if (workload.urls == 0)
-    throw std::runtime_error(
-        "the logs hold no URL; `bloomfront replay` shows why lines are invalid");
+  const Settings& settings = arguments.settings();
+  const std::optional<std::uint64_t> url_length = arguments.count("url-length", 1, kLongestMeanUrl);
+  Workload workload{.urls = arguments.count("urls", 1, kMaxCapacity).value_or(0)};
+  if (workload.urls == 0) {
+    const Census census = take_census(arguments.operands(), log_options(arguments), settings.url,
+                                      settings.expiry.rules, !arguments.has("quiet"));
+    for (const std::string& note : census.notes) fmt::print(stderr, "{}\n", visible(note));
+    if (census.distinct == 0) {
+      throw std::runtime_error(
+          "the logs hold no URL; `bloomfront replay` shows why lines are invalid");
+    }
+    workload = {census.distinct, census.expiring, std::min(census.mean_length, kLongestMeanUrl)};
+  } else if (!settings.expiry.rules.empty() && !arguments.has("expiring")) {
+    fmt::print(
+        stderr,
+        "This plan has no expiring URLs. Say how many match expiry.rule with --expiring N.\n");
+  }
+  workload.url_length = url_length.value_or(workload.url_length);
   workload.expiring = arguments.count("expiring", 0, workload.urls).value_or(workload.expiring);
   return workload;
 }
@@ -33,11 +45,6 @@ int run_plan(const Arguments& arguments) {
   const std::optional<Bytes> budget = arguments.bytes("memory");
   const std::optional<std::string> file = arguments.text("write");
   const Workload workload = workload_of(arguments);
-  if (!settings.expiry.rules.empty() && workload.expiring == 0 && !arguments.has("expiring")) {
-    fmt::print(
-        stderr,
-        "This plan has no expiring URLs. Say how many match expiry.rule with --expiring N.\n");
-  }
 
   const Plan plan =
       budget || file ? best_plan(settings, workload, budget, !arguments.given("filter.error-rate"))
@@ -84,11 +91,13 @@ Command plan_command() {
       .flags = with_log_flags(
           {{"urls", "N",
             "How many distinct URLs the crawl finds. Without it, those of the logs are counted."},
-           {"expiring", "N", "How many of them match an expiry.rule."},
+           {"expiring", "N", "How many of them match an expiry.rule. Those of logs are counted."},
            {"url-length", "N",
-            "Their mean length in bytes, for the disk and the exact set. Default: 80."},
+            "Their mean length in bytes, for the disk and the exact set. Default: 80, or that of "
+            "the logs."},
            {"memory", "SIZE", "Choose settings that keep each frontier's filter within this."},
-           {"write", "FILE", "Save the best settings as an INI file."}}),
+           {"write", "FILE", "Save the best settings as an INI file."},
+           {"quiet", "", "Show no progress.", false, 'q'}}),
       .sections = {"filter", "expiry", "url", "cluster"},
       .json = true,
       .examples = {{"What the defaults cost", "bloomfront plan --urls 50M"},

@@ -83,6 +83,19 @@ TEST_F(Dedup, AgreesWithAnExactSetOverFilesArchivesAndPipes) {
   EXPECT_TRUE(shell("cat c | $0 dedup --filter.capacity 100 a b.gz -").out == expected);
 }
 
+TEST_F(Dedup, RebuildsItsFilterAsItFillsAndStopsOnlyAtItsMemoryLimit) {
+  const std::string lines = numbered_lines(0, 900'000);
+  // The first lines are mostly repeats, so the first estimate is too low.
+  const std::string start = numbered_lines(0, 200'000);
+  write_file(dir_ / "a", start + start + start + lines + start);
+  EXPECT_TRUE(dedup({"a"}).out == lines);
+  EXPECT_TRUE(shell("cat a | $0 dedup --raw --filter.max-memory 5.5MB").out == lines);
+  const Finished full = dedup({"a", "--filter.max-memory", "4MB"});
+  EXPECT_EQ(full.status, 1);
+  EXPECT_THAT(full.err, HasSubstr("filter.max-memory"));
+  EXPECT_TRUE(lines.starts_with(full.out));
+}
+
 TEST_F(Dedup, FailsOnMissingCutOrUnwritableFiles) {
   write_file(dir_ / "a", "one\n");
   const Finished missing = dedup({"a", "b"});

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/crawl_output.h"
-#include "tests/support/keys.h"
 #include "tests/support/process.h"
 
 namespace bloomfront::testing {
@@ -63,17 +62,30 @@ TEST_F(ReplayCommand, ComparesConfigsAndChecksTheirDrops) {
   EXPECT_THAT(both.err, HasSubstr("loose.ini"));
 }
 
-TEST_F(ReplayCommand, MeasuresWhatPlanPredicts) {
-  write_urls(100'000);
-  const Words settings{
-      "--filter.capacity", "1k", "--filter.error-rate", "1%", "--filter.seed", "1", "--json"};
-  const std::string measured = replay(Words{"log"} + settings).out;
-  const Finished plan = run(Words{bloomfront_program(), "plan", "log"} + settings, {dir_.path()});
-  ASSERT_EQ(plan.status, 0) << plan.err;
-  const double bytes = json_count(plan.out, "filter_bytes");
-  const double drops = json_count(plan.out, "predicted_false_drops");
-  EXPECT_NEAR(json_count(measured, "filter_bytes"), bytes, 0.05 * bytes);
-  EXPECT_NEAR(json_count(measured, "false_drops"), drops, sampling_error(drops));
+TEST_F(ReplayCommand, ShowsTheSameDropsFromFilesAndPipesAsDedupMakes) {
+  write_urls(3000);
+  const std::string log = read_file(dir_ / "log");
+  const std::size_t half = log.find("https://a.test/2600\n");
+  write_file(dir_ / "first.gz", gzip_of(log.substr(0, half)));
+  write_file(dir_ / "second", log.substr(half));
+  const Words settings{"--filter.capacity", "3k", "--filter.error-rate", "2%",
+                       "--filter.seed",     "1"};
+  const std::string kept =
+      run(Words{bloomfront_program(), "dedup", "log"} + settings, {dir_.path()}).out;
+  for (const std::string second : {"second", "-"}) {
+    const std::string report = replay(Words{"first.gz", second} + settings, log.substr(half)).out;
+    int shown_of_second = 0;
+    for (int i = 0, shown = 0; i < 3000 && shown < 10; ++i) {
+      const std::string line = "https://a.test/" + std::to_string(i) + '\n';
+      if (kept.find(line) != std::string::npos) continue;
+      const std::string place = i < 2600 ? "first.gz:" + std::to_string(i + 1)
+                                         : "(second|input):" + std::to_string(i - 2599);
+      EXPECT_THAT(report, ::testing::ContainsRegex(place + " +" + line));
+      ++shown;
+      shown_of_second += i >= 2600 ? 1 : 0;
+    }
+    EXPECT_GT(shown_of_second, 0);
+  }
 }
 
 TEST_F(ReplayCommand, KeepsTheTextOfALogAsTextOnTerminalAndPage) {

@@ -84,9 +84,35 @@ TEST_F(SettingsCommands, PlanPredictsReplayFromNoGrowthToAThousandFold) {
       const double drops = predicted_drops(plan);
       EXPECT_EQ(json_count(plan, "urls"), 300'000U);
       EXPECT_NEAR(json_count(plan, "filter_bytes"), bytes, bytes * 0.05);
-      EXPECT_NEAR(json_count(replay, "false_drops"), drops, 4 * std::sqrt(drops));
+      // A repeat that comes after a fold gives a refused URL a second chance.
+      EXPECT_NEAR(json_count(replay, "false_drops") + json_count(replay, "admitted_late"), drops,
+                  4 * std::sqrt(drops));
     }
   }
+}
+
+TEST_F(SettingsCommands, APlanFromALogKeepsItsReplayWithinTheBudget) {
+  std::string log;
+  for (int i = 0; i < 60'000; ++i) {
+    log += (i % 4 == 0 ? "http://h.test/news/" : "http://h.test/page/") +
+           std::to_string(100'000 + i % 40'000) + "?sid=" + std::to_string(100'000 + i) + '\n';
+  }
+  write_file(scratch / "log", log);
+  const Words plan{"plan",    scratch / "log",      "--memory", "400kB",
+                   "--write", scratch / "plan.ini", "--json"};
+  const Words rules{"--url.drop-param", "sid", "--expiry.rule", "1h /news/"};
+  const std::string planned = run_bloomfront(plan + rules).out;
+  EXPECT_EQ(json_count(planned, "urls"), 40'000U);
+  EXPECT_EQ(json_count(planned, "expiring"), 10'000U);
+
+  const std::string replay =
+      run_bloomfront({"replay", scratch / "log", "--config", scratch / "plan.ini", "--json"}).out;
+  EXPECT_EQ(json_count(replay, "distinct"), 40'000U);
+  EXPECT_EQ(json_count(replay, "filter_bytes"), json_count(planned, "filter_bytes"));
+  EXPECT_LE(json_count(replay, "peak_filter_bytes"), 400'000U);
+
+  EXPECT_EQ(run_bloomfront(plan + rules).status, 0);
+  EXPECT_THAT(run_bloomfront(plan).err, HasSubstr("left alone"));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 
 #include "filter/logs/csv.h"
 #include "filter/logs/log_time.h"
+#include "filter/logs/text.h"
 #include "tests/support/files.h"
 
 namespace bloomfront {
@@ -145,6 +146,10 @@ TEST(CsvRow, FollowsRfc4180AndForgivesStrayQuotes) {
   EXPECT_TRUE(row.split("\"Hi\" there\tb", '\t'));
   EXPECT_EQ(row.fields(), (Fields{"\"Hi\" there", "b"}));
   EXPECT_FALSE(row.well_quoted());
+}
+
+TEST(Visible, EscapesWhatCouldSteerATerminal) {
+  EXPECT_EQ(visible("é\x1b[2J\r\xc2\x9b\xff"), "é\\x1b[2J\\x0d\\xc2\\x9b\\xff");
 }
 
 TEST(LogTime, ReadsEverySpellingOfOneMoment) {

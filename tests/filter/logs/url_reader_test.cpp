@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "filter/url/url.h"
 #include "tests/support/files.h"
 
 namespace bloomfront {
@@ -65,6 +66,9 @@ TEST(UrlReader, ReadsListsAndTablesAsPeopleSaveThem) {
            "https://a.test/x,y#top;200\nhttps://b.test/2;404\n",
            "https://a.test/x,y#top\tNews\nhttps://b.test/2\t\"Sport\n",
            "\"https://a.test/x,y#top\",News\nhttps://b.test/2,\"Sport, live\"\n",
+           "sep=;\nurl\nhttps://a.test/x,y#top\nhttps://b.test/2\n",
+           "sep=;\n1;https://a.test/x,y#top\n2;https://b.test/2\n",
+           "url\nhttps://a.test/x,y#top\nhttps://b.test/2\n",
            "sep=;\nTitel;Adresse\nEins, zwei;https://a.test/x,y#top\n;\nDrei;https://b.test/2\n",
            "Report,,\nSource,https://c.test/,\n,,\nid,Page "
            "URL,URL\n#N/A,,\"https://a.test/x,y#top\"\n"
@@ -137,7 +141,32 @@ TEST(UrlReader, ReadsJsonLines) {
   EXPECT_EQ(log.bad, (Numbers{2, 4, 5}));
   EXPECT_EQ(read_log(R"({"referer":"https://c.test/","req":{"url":"https://a.test/"}})").urls,
             Urls{"https://a.test/"});
-  EXPECT_TRUE(refused("[\n{\"url\": \"https://a.test/\"}\n]\n", "jq"));
+  EXPECT_TRUE(refused("[\n{\n\"url\": \"https://a.test/\"\n}\n]\n", "jq"));
+}
+
+TEST(UrlReader, ReadsJsonAsProgramsWriteIt) {
+  for (
+      const char* text : {
+          R"({"score": NaN, "id": 123456789012345678901234, "url": "https://a.test/"})",
+          R"({"links": [{"url": "https://c.test/"}], "\u0075rl": "https://a.test/", "t": -Infinity})",
+          "[\n{\"url\": \"https://a.test/\"},\n]",
+          R"("https:\/\/a.test\/")",
+      }) {
+    const ReadLog log = read_log(text);
+    EXPECT_EQ(log.urls, Urls{"https://a.test/"}) << text;
+    EXPECT_EQ(log.bad, Numbers{}) << text;
+  }
+}
+
+TEST(UrlReader, TakesNoUrlFromJsonThatWasCutOrRunTogether) {
+  const std::string whole = R"({"ts":1,"req":{"n":[1,{}]},"url":"https://a.test/abc","s":{"a":1}})";
+  std::string text = whole + '\n';
+  for (std::size_t size = 1; size < whole.size(); ++size) {
+    text += whole.substr(0, size) + '\n' + whole.substr(0, size) + whole + '\n';
+  }
+  const ReadLog log = read_log(text + whole + whole, {.format = LogFormat::kJsonLines});
+  EXPECT_EQ(log.lines, Numbers{1});
+  EXPECT_EQ(log.bad.size(), 2 * whole.size() - 1);
 }
 
 TEST(UrlReader, ReadsAccessLogs) {
@@ -162,6 +191,9 @@ const std::vector<std::pair<LogFormat, std::string>>& crawler_logs() {
       {LogFormat::kHeritrix,
        "2024-03-05T10:00:05.250Z -9998          - https://a.test/a L https://c.test/ text/html "
        "#007 20240305100000100+120 - - - {\"a\":1}\n"},
+      {LogFormat::kHeritrix,
+       "2024-03-05T10:00:05.250Z     1         60 https://a.test/a P - text/dns #001 "
+       "20240305100000100;120 sha1:AAAA - -\n"},
       {LogFormat::kCdx,
        " CDX N b a m s k r M S V g\ntest,a)/a 20240305100005 https://a.test/a text/html 200 A - - "
        "512 0 a.warc.gz\n"},
@@ -189,6 +221,33 @@ TEST(UrlReader, TellsTheLogsOfCrawlersApart) {
       EXPECT_EQ(log.seconds, Numbers{5}) << text;
     }
   }
+}
+
+TEST(UrlReader, TakesNoUrlFromALastLineThatWasCutInsideIt) {
+  for (const auto& [format, text] : crawler_logs()) {
+    const std::size_t end = text.find("https://a.test/a") + 12;
+    const std::size_t begin = text.rfind('\n', end) + 1;
+    const ReadLog log = read_log(text + text.substr(begin, end - begin));
+    EXPECT_EQ(log.urls, Urls{"https://a.test/a"}) << text;
+    EXPECT_EQ(log.bad.size(), 1U) << text;
+  }
+}
+
+TEST(UrlReader, SaysWhatSquidAndScrapyLeaveOut) {
+  const ReadLog squid = read_log(
+      "1709632805.250  9 192.0.2.7 TCP_TUNNEL/200 512 CONNECT a.test:443 - HIER_DIRECT/- -\n"
+      "1709632805.250  9 192.0.2.7 TCP_MISS/200 512 GET http://a.test/s? - HIER_DIRECT/- -\n");
+  std::string scratch;
+  EXPECT_FALSE(parse_url(squid.urls.at(0), scratch));
+  EXPECT_NE(squid.doubt.find("strip_query_terms"), std::string::npos);
+  const ReadLog scrapy = read_log(
+      "2024-03-05 10:00:00 [scrapy.retry] DEBUG: Retrying <GET https://a.test/> (failed 1 times)\n"
+      "2024-03-05 10:00:00 [scrapy.dupefilters] DEBUG: Filtered duplicate request: <GET "
+      "https://a.test/>\n");
+  EXPECT_EQ(scrapy.urls, Urls{});
+  EXPECT_NE(scrapy.doubt.find("LOG_LEVEL"), std::string::npos);
+  EXPECT_EQ(read_log("[spider 1] Crawled (404) <GET https://a.test/> (referer: None)").urls,
+            Urls{"https://a.test/"});
 }
 
 TEST(UrlReader, SurvivesMangledLinesInEveryFormat) {

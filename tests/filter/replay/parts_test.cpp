@@ -7,7 +7,6 @@
 
 #include "filter/replay/block_pipeline.h"
 #include "filter/replay/exact_truth.h"
-#include "filter/replay/report_tables.h"
 #include "filter/replay/time_order.h"
 
 namespace bloomfront {
@@ -63,7 +62,8 @@ TEST(ExactTruth, CatchesEveryMistakeOfAGateThatAnswersAtRandom) {
       }
       truth.add({url, time, 0, admitted, admitted ? until : time});
     }
-    const Verdict verdict = truth.judge();
+    ProgressLine silent(false);
+    const Verdict verdict = truth.judge(silent);
     EXPECT_EQ(verdict.periods.at(0).distinct, live_until.size());
     EXPECT_EQ(verdict.periods.at(0).false_drops, dropped.size());
     EXPECT_EQ(verdict.false_admits, expected.false_admits);
@@ -86,10 +86,6 @@ TEST(TimeOrder, MergesItsRunsAndKeepsTheOrderOfTies) {
     order.for_each([&](const Offer& offer) { merged.emplace_back(offer.time, offer.line); });
     EXPECT_TRUE(merged == expected) << disorder;
   }
-}
-
-TEST(Visible, EscapesWhatCouldSteerATerminal) {
-  EXPECT_EQ(visible("é\x1b[2J\r\xc2\x9b\xff"), "é\\x1b[2J\\x0d\\xc2\\x9b\\xff");
 }
 
 }  // namespace

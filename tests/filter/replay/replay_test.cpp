@@ -6,6 +6,7 @@
 #include <random>
 
 #include "filter/bloom/file_journal.h"
+#include "filter/replay/census.h"
 #include "tests/support/files.h"
 #include "tests/support/keys.h"
 
@@ -78,7 +79,8 @@ TEST(Replay, NamesTheUrlsThatTheSameGateDropsByItself) {
   EXPECT_EQ(trial.distinct, 60'000U);
   EXPECT_EQ(trial.distinct, trial.admitted + trial.false_drops);
   // A fold may let a URL in the second time that it refused the first.
-  EXPECT_LT(trial.false_drops, dropped.size());
+  EXPECT_GT(trial.admitted_late, 0U);
+  EXPECT_EQ(trial.false_drops + trial.admitted_late, dropped.size());
   EXPECT_EQ(trial.false_admits, 0U);
   const TrialReport first = replay_text(once, {{.filter = filter}}).trials[0];
   EXPECT_EQ(first.false_drops, dropped.size());
@@ -184,7 +186,7 @@ TEST(Replay, GivesTheKnownCountsOfRealLogs) {
   EXPECT_EQ(crawl.trials[0].distinct, 9704U);
   const LogOptions site{.base = "https://example.org"};
   EXPECT_EQ(replay({.paths = {apache}, .log = site, .trials = {{}}}).urls, 10'000U);
-  EXPECT_EQ(count_distinct_urls({apache, apache}, site, {}), 1498U);
+  EXPECT_EQ(take_census({apache, apache}, site, {}, {}, false).distinct, 1498U);
 }
 
 }  // namespace
