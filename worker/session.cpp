@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "filter/bloom/units.h"
+#include "worker/fetch/page.h"
 
 namespace bloomfront {
 namespace {
@@ -14,7 +15,8 @@ using namespace std::chrono_literals;
 constexpr auto kHelloPatience = 10s;
 constexpr auto kGoodbyePatience = 3s;
 constexpr auto kLinkCheck = 500ms;
-// A report waits this long for company, unless half of the leases are done.
+// A report waits this long for company, unless half of the leases are done: the frontier then
+// works on one half while the worker fetches the other.
 constexpr auto kReportLinger = 2ms;
 constexpr std::size_t kMostUnansweredRequests = 4;
 constexpr std::size_t kMostUnacknowledgedBytes = std::size_t{32} << 20;
@@ -146,10 +148,7 @@ void WorkerSession::take_work(std::uint64_t id, wire::Work& work) {
   for (wire::Lease& lease : *work.mutable_leases()) {
     if (!terms_->held.insert(lease.id()).second) continue;
     if (draining_) {
-      wire::Report returned;
-      returned.set_lease(lease.id());
-      returned.set_outcome(wire::Report::RETURNED);
-      report(std::move(returned));
+      report(returned(lease));
     } else {
       events_.leased(std::move(lease));
     }
@@ -181,8 +180,8 @@ bool WorkerSession::exchange_due(Clock::time_point now) const {
   if (!may_send()) return false;
   if (leave_by_ || (draining_ && terms_->told_capacity != 0)) return true;
   const std::size_t unsent = terms_->pending.unsent();
-  const std::size_t fetching = terms_->held.size() - terms_->pending.reports();
-  return unsent > 0 && (unsent >= fetching || congested() || now >= oldest_unsent_ + kReportLinger);
+  return unsent > 0 && (2 * unsent >= terms_->held.size() || congested() ||
+                        now >= oldest_unsent_ + kReportLinger);
 }
 
 void WorkerSession::send_exchange(Clock::time_point now) {

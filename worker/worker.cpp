@@ -107,6 +107,7 @@ class Worker {
   bool report_finished_fetches() {
     const auto stop_at = WorkerSession::Clock::now() + std::chrono::milliseconds(50);
     bool any = false;
+    Archive::Pages to_archive;
     while (!session_.congested() && WorkerSession::Clock::now() < stop_at) {
       std::unique_ptr<Page> page = fetcher_.next_finished();
       if (!page) break;
@@ -114,12 +115,12 @@ class Worker {
       ++fetches_;
       reporter_.complete(*page, fetcher_.settings());
       if (fetcher_.settings().write_warc() && page->report.outcome() == wire::Report::ANSWERED) {
-        to_archive_.push_back(std::move(page));
+        to_archive.push_back(std::move(page));
       } else {
         report(std::move(page));
       }
     }
-    archive_.write(to_archive_);
+    archive_.write(std::move(to_archive));
     return any;
   }
 
@@ -152,7 +153,6 @@ class Worker {
   CurlLoop loop_;
   Fetcher fetcher_;
   Reporter reporter_;
-  Archive::Pages to_archive_;
   std::uint64_t fetches_ = 0;
   int signal_ = 0;
   std::string fatal_error_;

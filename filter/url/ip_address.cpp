@@ -33,8 +33,10 @@ void append_number(unsigned value, int radix, std::string& out) {
 
 bool ends_in_number(std::string_view host) {
   if (host.ends_with('.')) host.remove_suffix(1);
-  if (host.empty() || (ascii::hex_value(host.back()) < 0 && host.back() != 'x')) return false;
-  const std::string_view label = host.substr(host.rfind('.') + 1);
+  std::size_t begin = host.size();
+  while (begin > 0 && (ascii::hex_value(host[begin - 1]) >= 0 || host[begin - 1] == 'x')) --begin;
+  if (begin == host.size() || (begin > 0 && host[begin - 1] != '.')) return false;
+  const std::string_view label = host.substr(begin);
   return std::all_of(label.begin(), label.end(), ascii::is_digit) || ipv4_number(label).has_value();
 }
 

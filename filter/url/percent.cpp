@@ -38,11 +38,11 @@ void append_percent_encoded(std::string_view text, const ascii::ByteSet& escaped
   out.resize(start + 3 * text.size());
   char* end = out.data() + start;
   for (const char c : text) {
-    if (escaped(c)) {
-      end = write_escape(c, end);
-    } else {
-      *end++ = c;
-    }
+    // No branch, because text in other scripts mixes both kinds of byte.
+    const bool escape = escaped(c);
+    write_escape(c, end);
+    *end = escape ? '%' : c;
+    end += escape ? 3 : 1;
   }
   out.resize(end - out.data());
 }

@@ -78,10 +78,14 @@ bool starts_dot_segment(std::string_view text) {
 }
 
 // If the path and query from `at` on are canonical, sets `url.query_begin`, and `url.text` to the
-// text before the fragment.
+// text before the fragment. With `kSkipNonAscii`, bytes outside ASCII count as canonical.
+template <bool kSkipNonAscii = false>
 [[gnu::always_inline]] inline bool has_plain_target(std::string_view text, std::size_t at,
                                                     UrlView& url) {
-  for (; (at = bytes::find<3, 1>(text, at, kOddInPath)) < text.size(); ++at) {
+  const auto marked_by = [](auto test) {
+    return [test](bytes::Vector v) { return kSkipNonAscii ? test(v) & (v >= 0) : test(v); };
+  };
+  for (; (at = bytes::find<3, 1>(text, at, marked_by(kOddInPath))) < text.size(); ++at) {
     const char c = text[at];
     if (c == '?' || c == '#') break;
     if (c == '/' ? starts_dot_segment(text.substr(at + 1)) : c == '\\' || kEscapedInPath(c)) {
@@ -89,7 +93,8 @@ bool starts_dot_segment(std::string_view text) {
     }
   }
   url.query_begin = at;
-  for (; (at = bytes::find<2>(text, at, kOddInQuery)) < text.size() && text[at] != '#'; ++at) {
+  for (; (at = bytes::find<2>(text, at, marked_by(kOddInQuery))) < text.size() && text[at] != '#';
+       ++at) {
     if (kEscapedInQuery(text[at])) return false;
   }
   url.text = {text.data(), at};
@@ -121,8 +126,26 @@ std::string_view take_base_prefix(std::string_view& link, const UrlView& base) {
   return starts_dot_segment(link) ? std::string_view() : base.text.substr(0, slash + 1);
 }
 
+// Writes `prefix`, which is canonical and has the root of `root`, and then `target`, if that needs
+// no change but the escaping of bytes outside ASCII.
+std::optional<UrlView> join_escaping(std::string_view prefix, const UrlView& root,
+                                     std::string_view target, std::string& out) {
+  UrlView parts;
+  if (!has_plain_target<true>(target, 0, parts)) return std::nullopt;
+  out.assign(prefix);
+  append_percent_encoded(parts.text.substr(0, parts.query_begin), kEscapedInPath, out);
+  const auto query_begin = static_cast<std::uint32_t>(out.size());
+  if (!parts.query().empty()) append_percent_encoded(parts.query(), kEscapedInQuery, out);
+  return UrlView{out, root.host_begin, root.host_end, root.path_begin, query_begin};
+}
+
 [[gnu::noinline]] std::optional<UrlView> parse_odd_url(std::string_view input, std::string& scratch,
                                                        UrlError* error) {
+  if (UrlView root; input.size() <= kMaxUrlInputBytes && has_plain_root(input, root)) {
+    const auto url = join_escaping(input.substr(0, root.path_begin), root,
+                                   input.substr(root.path_begin), scratch);
+    if (url) return url;
+  }
   auto url = parse_by_standard(input, nullptr, scratch, error);
   if (url && input.starts_with(url->text)) url->text = input.substr(0, url->text.size());
   return url;
@@ -163,8 +186,14 @@ std::optional<UrlView> resolve_url(std::string_view link, const UrlView& base, s
   if (is_plain_url(link, url)) return url;
   std::string_view rest = link;
   const std::string_view prefix = take_base_prefix(rest, base);
-  if (prefix.empty() || !has_plain_target(rest, 0, url)) {
-    return parse_by_standard(link, &base, scratch, error);
+  if (prefix.empty()) {
+    const bool absolute = link.starts_with("http://") || link.starts_with("https://");
+    return absolute ? parse_odd_url(link, scratch, error)
+                    : parse_by_standard(link, &base, scratch, error);
+  }
+  if (!has_plain_target(rest, 0, url)) {
+    const auto escaped = join_escaping(prefix, base, rest, scratch);
+    return escaped ? escaped : parse_by_standard(link, &base, scratch, error);
   }
   scratch.clear();
   scratch.append(prefix).append(url.text);

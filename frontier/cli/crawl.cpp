@@ -7,7 +7,8 @@ namespace bloomfront {
 Command crawl_command() {
   std::vector<Flag> flags = run_flags();
   flags.insert(flags.begin() + 2,
-               {"workers", "N", "How many local workers. The default suits the cores."});
+               {"workers", "N",
+                "How many local workers. The default is one less than the cores, from 1 to 16."});
   return {
       .name = "crawl",
       .summary = "Crawl sites with local workers",

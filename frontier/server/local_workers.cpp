@@ -107,7 +107,7 @@ void LocalWorkers::wait_for_exit(const std::function<bool(const std::string&)>& 
 std::size_t default_worker_count() {
   cpu_set_t cores;
   if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return static_cast<std::size_t>(std::clamp(CPU_COUNT(&cores), 1, 16));
+  return static_cast<std::size_t>(std::clamp(CPU_COUNT(&cores) - 1, 1, 16));
 }
 
 }  // namespace bloomfront

@@ -41,7 +41,7 @@ class LocalWorkers {
   std::vector<Child> children_;
 };
 
-// Enough to keep this machine's cores busy.
+// One a core, but for the core that the frontier and the kernel need.
 [[nodiscard]] std::size_t default_worker_count();
 
 }  // namespace bloomfront

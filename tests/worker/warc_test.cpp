@@ -101,7 +101,7 @@ fs::path abandon_file(const TempDir& dir, const std::string& synced, const std::
   }
   WarcFile file(dir / "warc");
   file.append(synced);
-  file.sync();
+  file.sync(synced.size());
   file.append(tail);
   ::_exit(0);
 }

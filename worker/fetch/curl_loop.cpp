@@ -34,7 +34,9 @@ unsigned CurlLoop::turn(std::chrono::milliseconds timeout) {
     const auto left = *timer_ - std::chrono::steady_clock::now();
     timeout = std::min(timeout, std::chrono::ceil<std::chrono::milliseconds>(left));
   }
-  std::array<epoll_event, 64> events;
+  // Few, so that a body is still in the cache when its links are read, and new leases start while
+  // other pages wait.
+  std::array<epoll_event, 4> events;
   const int count = epoll_wait(epoll_.get(), events.data(), events.size(),
                                static_cast<int>(std::max<std::int64_t>(timeout.count(), 0)));
   run_timers();  // First, because new transfers start there and servers can then work on them.

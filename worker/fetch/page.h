@@ -30,6 +30,14 @@ struct Page {
   bool body_cut = false;  // The download was stopped at the size limit.
 };
 
+// The report that hands a lease back to the frontier, at no cost in retries.
+[[nodiscard]] inline wire::Report returned(const wire::Lease& lease) {
+  wire::Report report;
+  report.set_lease(lease.id());
+  report.set_outcome(wire::Report::RETURNED);
+  return report;
+}
+
 // The most bytes of a body that are read, before or after decompression.
 [[nodiscard]] inline std::size_t size_limit(const wire::Lease& lease,
                                             const wire::FetchSettings& settings) {

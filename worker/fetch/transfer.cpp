@@ -41,7 +41,6 @@ Transfer::Transfer(TransferContext& context) : context_(context), easy_(curl_eas
   set(CURLOPT_NOPROXY, "");
   set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   set(CURLOPT_TIMEOUT_MS, timeout);
-  set(CURLOPT_CONNECTTIMEOUT_MS, timeout);
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_QUICK_EXIT, 1L);  // Or a timed-out name lookup would block every transfer.
   // With a directory of authorities libcurl reads them all again for each connection.

@@ -5,37 +5,16 @@
 #include <system_error>
 
 namespace bloomfront {
-namespace {
-
-void move_pages(Archive::Pages& from, Archive::Pages& to) {
-  std::move(from.begin(), from.end(), std::back_inserter(to));
-  from.clear();
-}
-
-}  // namespace
 
 Archive::Archive(std::filesystem::path directory)
     : directory_(std::move(directory)), wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   if (!wake_) throw std::system_error(errno, std::generic_category(), "cannot make an eventfd");
 }
 
-Archive::~Archive() = default;
-
 void Archive::configure(const wire::FetchSettings& settings) {
   const std::lock_guard lock(mutex_);
   settings_.set_user_agent(settings.user_agent());
   settings_.set_warc_size(settings.warc_size());
-}
-
-void Archive::write(Pages& pages) {
-  if (pages.empty()) return;
-  if (!thread_.joinable())
-    thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
-  {
-    const std::lock_guard lock(mutex_);
-    move_pages(pages, waiting_);
-  }
-  has_pages_.notify_one();
 }
 
 Archive::Pages Archive::take_written() {
@@ -50,54 +29,60 @@ std::string Archive::failure() {
   return failure_;
 }
 
-void Archive::run(const std::stop_token& stop) {
+bool Archive::attempt(const std::function<void()>& step) {
+  if (!failure().empty()) return false;
+  try {
+    step();
+    return true;
+  } catch (const std::exception& error) {
+    const std::lock_guard lock(mutex_);
+    failure_ = error.what();
+    return false;
+  }
+}
+
+void Archive::write_pages(Pages& pages) {
   std::unique_lock lock(mutex_);
-  while (has_pages_.wait(lock, stop, [this] { return !waiting_.empty(); }) &&
-         !stop.stop_requested()) {
-    Pages pages = std::exchange(waiting_, {});
-    const wire::FetchSettings settings = settings_;
-    std::string failure = failure_;
-    lock.unlock();
-    try {
-      if (failure.empty()) write_batch(pages, settings);
-    } catch (const std::exception& error) {
-      failure = error.what();
-      file_.reset();
-    }
-    if (!failure.empty()) {
-      for (const auto& page : pages) {
-        page->report.Clear();
-        page->report.set_lease(page->lease.id());
-        page->report.set_outcome(wire::Report::RETURNED);
-      }
-    }
-    lock.lock();
-    failure_ = std::move(failure);
-    move_pages(pages, written_);
-    eventfd_write(wake_.get(), 1);
-  }
+  const wire::FetchSettings settings = settings_;
+  lock.unlock();
+  std::vector<Unsynced> batch;
+  batch.reserve(pages.size());
+  for (auto& page : pages) batch.push_back({std::move(page)});
+  const bool written = attempt([&] {
+    for (Unsynced& unsynced : batch) write_page(unsynced, settings);
+    records_->flush();
+  });
+  if (!written) file_.reset();
+  syncer_.add(std::move(batch));
 }
 
-void Archive::write_batch(const Pages& pages, const wire::FetchSettings& settings) {
+void Archive::write_page(Unsynced& unsynced, const wire::FetchSettings& settings) {
   if (!records_) records_.emplace([this](std::string_view bytes) { file_->append(bytes); });
-  for (const auto& page : pages) {
-    if (!file_) {
-      file_.emplace(directory_);
-      records_->write_info(file_->name(), settings.user_agent());
-    }
-    records_->write_page(*page, settings.user_agent());
-    if (settings.warc_size() != 0 &&
-        file_->size() + records_->unflushed() >= settings.warc_size()) {
-      sync();
-      file_.reset();
-    }
+  if (!file_) {
+    file_ = std::make_shared<WarcFile>(directory_);
+    records_->write_info(file_->name(), settings.user_agent());
   }
-  if (file_) sync();
+  records_->write_page(*unsynced.page, settings.user_agent());
+  unsynced.file = file_;
+  unsynced.end = file_->size() + records_->unflushed();
+  if (settings.warc_size() != 0 && unsynced.end >= settings.warc_size()) {
+    records_->flush();
+    file_.reset();
+  }
 }
 
-void Archive::sync() {
-  records_->flush();
-  file_->sync();
+void Archive::sync_pages(std::vector<Unsynced>& batch) {
+  const bool synced = attempt([&batch] {
+    for (auto at = batch.begin(); at != batch.end(); ++at) {
+      if (at + 1 == batch.end() || at[1].file != at->file) at->file->sync(at->end);
+    }
+  });
+  const std::lock_guard lock(mutex_);
+  for (Unsynced& unsynced : batch) {
+    Page& page = *written_.emplace_back(std::move(unsynced.page));
+    if (!synced) page.report = returned(page.lease);
+  }
+  eventfd_write(wake_.get(), 1);
 }
 
 }  // namespace bloomfront

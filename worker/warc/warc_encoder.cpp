@@ -103,11 +103,16 @@ void WarcEncoder::write_record(std::string_view type, std::string_view id,
 
 void WarcEncoder::compress(Pieces pieces) {
   constexpr std::size_t kMostAtOnce = std::size_t{1} << 30;  // isa-l counts in 32 bits.
+  constexpr std::size_t kShortRecord = 1024;
   isal_zstream& stream = engines_->stream;
   auto& output = engines_->output;
   isal_deflate_init(&stream);
   stream.gzip_flag = IGZIP_GZIP;
-  stream.level = 1;
+  // Making Huffman codes for a short record takes five times as long as the rest of it.
+  std::size_t size = 0;
+  for (const std::string_view piece : pieces) size += piece.size();
+  stream.level = size < kShortRecord ? 0 : 1;
+  if (stream.level == 0) isal_deflate_set_hufftables(&stream, nullptr, IGZIP_HUFFTABLE_STATIC);
   stream.level_buf = engines_->tables.data();
   stream.level_buf_size = engines_->tables.size();
   for (const std::string_view& piece : pieces) {

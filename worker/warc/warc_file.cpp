@@ -141,9 +141,9 @@ void WarcFile::append(std::string_view bytes) {
   size_ += bytes.size();
 }
 
-void WarcFile::sync() {
+void WarcFile::sync(std::uint64_t end) {
   if (::fdatasync(file_->descriptor()) != 0) file_->fail("write");
-  synced_ = size_;
+  synced_ = end;
   const Marker marker{.synced = synced_};
   marker_->write_at(0, &marker, sizeof marker);
 }

@@ -24,8 +24,8 @@ class WarcFile {
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
   void append(std::string_view bytes);
-  // Call it only between records.
-  void sync();
+  // `end` is where a record that has been appended ends. Another thread may append meanwhile.
+  void sync(std::uint64_t end);
 
  private:
   std::filesystem::path path_;
