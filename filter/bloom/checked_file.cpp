@@ -113,8 +113,11 @@ void CheckedReader::skip(std::uint64_t size) {
 std::shared_ptr<const std::byte> CheckedReader::map(std::uint64_t size) {
   if (size > remaining()) refuse("it is cut short");
   const std::uint64_t length = offset_ + size;
-  void* start = mmap(nullptr, length, PROT_READ, MAP_SHARED | MAP_POPULATE, file_.descriptor(), 0);
+  void* start = mmap(nullptr, length, PROT_READ, MAP_SHARED, file_.descriptor(), 0);
   if (start == MAP_FAILED) file_.fail("map");
+  // Both are only advice. Huge pages spare random reads their page-table walks.
+  madvise(start, length, MADV_HUGEPAGE);
+  madvise(start, length, MADV_POPULATE_READ);
   std::shared_ptr<const std::byte> bytes(static_cast<const std::byte*>(start) + offset_,
                                          [=](const std::byte*) { munmap(start, length); });
   checksum_->add(bytes.get(), size);

@@ -2,42 +2,12 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <vector>
 
 #include "filter/bloom/scalable_filter.h"
 #include "filter/seen/expiring_set.h"
 #include "filter/seen/lifetime_rules.h"
 
 namespace bloomfront {
-namespace {
-
-// Runs `insert` on those of `urls` whose flag is as `wanted`, and puts its answers in their places.
-template <typename Insert>
-std::size_t admit_kind(std::span<const Fingerprint> urls, std::span<const std::uint8_t> expiring,
-                       bool wanted, std::span<std::uint8_t> admitted, Insert insert) {
-  std::vector<Fingerprint> chosen(urls.size());
-  std::vector<std::size_t> places(urls.size());
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < urls.size(); ++i) {
-    chosen[count] = urls[i];
-    places[count] = i;
-    count += (expiring[i] != 0) == wanted;
-  }
-  std::vector<std::uint8_t> fresh(count);
-  const auto hand_back = [&] {
-    for (std::size_t i = 0; i < count; ++i) admitted[places[i]] = fresh[i];
-  };
-  try {
-    const std::size_t total = insert(std::span(chosen).first(count), fresh);
-    hand_back();
-    return total;
-  } catch (...) {
-    hand_back();
-    throw;
-  }
-}
-
-}  // namespace
 
 Gate::Gate(const FilterOptions& filter, const ExpiryOptions& expiry, const GateSources& sources)
     : seed_(filter.seed ? *filter.seed : random_seed()), snapshot_(sources.snapshot) {
@@ -68,23 +38,42 @@ ExpiringSet& Gate::expiring() {
   return *expiring_;
 }
 
+// Admits those of `urls` whose flag is as `wanted`, and puts the answers in their places.
+std::size_t Gate::admit_kind(std::span<const Fingerprint> urls, std::span<const std::uint8_t> flags,
+                             bool wanted, std::span<std::uint8_t> admitted) {
+  chosen_.resize(std::max(chosen_.size(), urls.size()));
+  places_.resize(chosen_.size());
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < urls.size(); ++i) {
+    chosen_[count] = urls[i];
+    places_[count] = i;
+    count += (flags[i] != 0) == wanted;
+  }
+  fresh_.assign(count, 0);
+  const auto hand_back = [&] {
+    for (std::size_t i = 0; i < count; ++i) admitted[places_[i]] = fresh_[i];
+  };
+  try {
+    const auto keys = std::span(chosen_).first(count);
+    const std::size_t total =
+        wanted ? expiring().insert(keys, fresh_) : chain_->insert(keys, fresh_);
+    hand_back();
+    return total;
+  } catch (...) {
+    hand_back();
+    chain_->forbid_snapshots();
+    throw;
+  }
+}
+
 std::size_t Gate::admit(std::span<const Fingerprint> urls, std::span<const std::uint8_t> expiring,
                         std::span<std::uint8_t> admitted) {
   if (std::all_of(expiring.begin(), expiring.end(), [](std::uint8_t flag) { return flag == 0; })) {
     return chain_->insert(urls, admitted);
   }
   std::fill_n(admitted.begin(), urls.size(), 0);
-  try {
-    const std::size_t kept =
-        admit_kind(urls, expiring, false, admitted,
-                   [&](auto keys, auto& fresh) { return chain_->insert(keys, fresh); });
-    return kept + admit_kind(urls, expiring, true, admitted, [&](auto keys, auto& fresh) {
-             return this->expiring().insert(keys, fresh);
-           });
-  } catch (...) {
-    chain_->forbid_snapshots();
-    throw;
-  }
+  const std::size_t kept = admit_kind(urls, expiring, false, admitted);
+  return kept + admit_kind(urls, expiring, true, admitted);
 }
 
 void Gate::expire(std::span<const Fingerprint> urls) {

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "filter/bloom/fingerprint.h"
 #include "filter/bloom/growth.h"
@@ -84,12 +85,18 @@ class Gate {
  private:
   [[nodiscard]] std::optional<std::chrono::milliseconds> match_rules(std::string_view url) const;
   ExpiringSet& expiring();
+  std::size_t admit_kind(std::span<const Fingerprint> urls, std::span<const std::uint8_t> flags,
+                         bool wanted, std::span<std::uint8_t> admitted);
 
   std::uint64_t seed_;
   std::filesystem::path snapshot_;
   std::unique_ptr<LifetimeRules> rules_;
   std::unique_ptr<ScalableFilter> chain_;
   std::unique_ptr<ExpiringSet> expiring_;
+  // Room for admit_kind(), kept between batches.
+  std::vector<Fingerprint> chosen_;
+  std::vector<std::size_t> places_;
+  std::vector<std::uint8_t> fresh_;
 };
 
 }  // namespace bloomfront

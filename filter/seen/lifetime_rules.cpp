@@ -6,6 +6,9 @@
 namespace bloomfront {
 namespace {
 
+// A set reads every byte of a URL. A single pattern skips ahead and stops early, in half the time.
+constexpr std::size_t kLeastRulesForASet = 3;
+
 RE2::Options rule_options() {
   RE2::Options options;
   options.set_log_errors(false);
@@ -27,12 +30,12 @@ LifetimeRules::LifetimeRules(const std::vector<ExpiryRule>& rules)
     set_.Add(rule.pattern, nullptr);
     lifetimes_.push_back(rule.lifetime);
   }
-  set_compiled_ = set_.Compile();
+  use_set_ = rules.size() >= kLeastRulesForASet && set_.Compile();
 }
 
 std::optional<std::chrono::milliseconds> LifetimeRules::lifetime(std::string_view url) const {
   const re2::StringPiece text(url.data(), url.size());
-  if (set_compiled_) {
+  if (use_set_) {
     thread_local std::vector<int> matched;
     RE2::Set::ErrorInfo error{};
     if (set_.Match(text, &matched, &error)) {
@@ -42,7 +45,7 @@ std::optional<std::chrono::milliseconds> LifetimeRules::lifetime(std::string_vie
   }
   // A set gives up when its automaton outgrows the memory; a single pattern never does.
   for (std::size_t i = 0; i < patterns_.size(); ++i) {
-    if (RE2::PartialMatch(text, patterns_[i])) return lifetimes_[i];
+    if (patterns_[i].Match(text, 0, text.size(), RE2::UNANCHORED, nullptr, 0)) return lifetimes_[i];
   }
   return std::nullopt;
 }

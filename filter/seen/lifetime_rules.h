@@ -25,7 +25,7 @@ class LifetimeRules {
   std::vector<std::chrono::milliseconds> lifetimes_;
   std::deque<RE2> patterns_;
   RE2::Set set_;
-  bool set_compiled_;
+  bool use_set_;
 };
 
 }  // namespace bloomfront

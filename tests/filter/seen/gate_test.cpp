@@ -26,6 +26,11 @@ TEST(Gate, TheFirstMatchingRuleGivesTheLifetime) {
   EXPECT_EQ(gate.lifetime("https://a.test/feed.rss?x"), 24h);
   EXPECT_EQ(gate.lifetime("https://b.test/s99/s42/x"), 42s);
   EXPECT_EQ(gate.lifetime("https://b.test/"), std::nullopt);
+  expiry.rules.resize(2);  // So few are tried one by one.
+  const Gate few({}, expiry, {journal});
+  EXPECT_EQ(few.lifetime("https://a.test/news/feed.rss"), 1h);
+  EXPECT_EQ(few.lifetime("https://a.test/feed.rss"), 5min);
+  EXPECT_EQ(few.lifetime("https://a.test/feed.rss?x"), std::nullopt);
   EXPECT_EQ(Gate({}, {}, {journal}).lifetime("https://a.test/news/"), std::nullopt);
   EXPECT_THROW(Gate({}, {.rules = {{1h, "("}}}, {journal}), std::invalid_argument);
 }
