@@ -60,6 +60,33 @@ def test_the_example_worker_crawls_over_curve(tmp_path, start, site):
     assert json.load(frontier.stdout)["fetched"] == PAGES
 
 
+def test_a_bad_message_costs_only_itself(tmp_path, start):
+    start(BLOOMFRONT, "frontier", "--dir", tmp_path, "--keep-running")
+    with Connection(tmp_path) as sender, Connection(tmp_path) as bystander:
+        assert Client(sender).add("http://example.org/").admitted == 1
+        for request, code in [
+                (b"\xff\xff\xff", "MALFORMED"),
+                (wire.Request(version=2, id=9, status={}), "WRONG_VERSION"),
+                (wire.Request(version=1, id=9), "MALFORMED"),
+                (wire.Request(version=1, id=9, control={}), "MALFORMED"),
+                (wire.Request(version=1, id=9, exchange={"session": 7}), "UNKNOWN_SESSION")]:
+            sender.socket.send(request if isinstance(request, bytes)
+                               else request.SerializeToString())
+            reply = sender.receive(30)
+            assert reply.HasField("error") and wire.Error.Code.Name(reply.error.code) == code
+        with pytest.raises(FrontierError):
+            sender.call(1, add={"urls": b"http://example.org/big\n" * 3_000_000})
+        for connection in (bystander, sender):
+            assert Client(connection).status().queued == 1
+
+
+def test_more_clients_than_the_soft_limit_on_files_are_served(tmp_path, start):
+    start("prlimit", "--nofile=40:", BLOOMFRONT, "frontier", "--dir", tmp_path, "--keep-running")
+    with contextlib.ExitStack() as connections:
+        for _ in range(60):
+            assert Client(connections.enter_context(Connection(tmp_path))).status().queued == 0
+
+
 def test_the_frontier_checks_what_a_worker_reports(tmp_path, start):
     pages = {b"/": b"HTTP://Example.org/a/../b#c\nhttp://example.org/b\nfile:///etc/passwd\n\xff\n"
                    b"http://elsewhere.example/\nhttp://example.org/broken\n", b"/b": b""}

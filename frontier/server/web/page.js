@@ -3,6 +3,7 @@
 
 const POLL_MS = 1000;
 const KEPT_SAMPLES = 900;
+const RATE_SAMPLES = 5;  // Over one, a polite crawl of one host would flicker between 0 and 1.
 
 const byId = (id) => document.getElementById(id);
 const count = new Intl.NumberFormat("en").format;
@@ -48,7 +49,7 @@ function showTable(id, headings, rows, whenEmpty) {
 
 function roundCeiling(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
-  return power * [2, 4, 6, 8, 10].find((step) => step * power >= value);
+  return power * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((step) => step * power >= value);
 }
 
 function showChart(id, points) {
@@ -78,10 +79,10 @@ function showCharts(status) {
                    urls: status.admitted, queued: status.queued };
   if (sample.ms < samples.at(-1)?.ms) samples = [];  // The frontier was restarted.
   if (sample.ms !== samples.at(-1)?.ms) samples = [...samples.slice(-KEPT_SAMPLES), sample];
-  const rate = (field) => samples.slice(1).map((now, before) => ({
-    ms: now.ms,
-    value: Math.max(now[field] - samples[before][field], 0) * 1000 / (now.ms - samples[before].ms),
-  }));
+  const rate = (field) => samples.slice(1).map((now, index) => {
+    const before = samples[Math.max(index + 1 - RATE_SAMPLES, 0)];
+    return { ms: now.ms, value: Math.max(now[field] - before[field], 0) * 1000 / (now.ms - before.ms) };
+  });
   showChart("pages", rate("pages"));
   showChart("urls", rate("urls"));
   showChart("queue", samples.map(({ ms, queued }) => ({ ms, value: queued })));
@@ -102,8 +103,7 @@ function showTotals(status) {
 
 function showTables(status) {
   byId("error-rate").textContent =
-    `The chance of wrongly dropping a new URL is ${chance(status.error_rate)}, ` +
-    `against a target of ${chance(status.target_error_rate)}.`;
+    `Error rate ${chance(status.error_rate)}, against a target of ${chance(status.target_error_rate)}.`;
   showTable("stages", ["Stage", "Fill", "#URLs", "#Capacity", "#Memory", "#Error rate"],
     status.stage_details.map((stage, index) => [
       String(index + 1), element("progress", { max: stage.capacity, value: stage.count }),
