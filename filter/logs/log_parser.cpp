@@ -30,11 +30,14 @@ void LogParser::parse(UrlBatch& batch) {
 }
 
 void LogParser::add(std::string_view url, std::string_view time, std::uint64_t number,
-                    UrlBatch& batch) const {
+                    UrlBatch& batch) {
   UrlRecord& record = batch.records.emplace_back();
   record.url = url.starts_with('/') && !base_.empty() ? batch.keep(base_, url) : url;
   record.line = number;
-  if (read_times_) record.time = parse_log_time(time);
+  if (!read_times_) return;
+  // A busy log has many lines a second.
+  if (time != last_time_text_) last_time_ = parse_log_time(last_time_text_ = time);
+  record.time = last_time_;
 }
 
 bool starts_like_url(std::string_view text) {

@@ -43,8 +43,7 @@ class LogParser {
   virtual void parse_line(std::string_view line, std::uint64_t number, UrlBatch& batch) = 0;
 
   // `url` must live as long as the batch. A path is put under the base.
-  void add(std::string_view url, std::string_view time, std::uint64_t number,
-           UrlBatch& batch) const;
+  void add(std::string_view url, std::string_view time, std::uint64_t number, UrlBatch& batch);
   // Such as "https://example.org"; empty without --base.
   [[nodiscard]] const std::string& base() const { return base_; }
 
@@ -54,6 +53,8 @@ class LogParser {
   std::string doubt_;
   std::string base_;
   bool read_times_;
+  std::string last_time_text_;
+  std::optional<LogTime> last_time_;
 };
 
 // Empty, a comment, or the fence around text that was pasted from Markdown.

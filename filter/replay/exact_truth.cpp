@@ -3,13 +3,10 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "filter/replay/block_pipeline.h"
+#include "filter/replay/look_ahead.h"
 
 namespace bloomfront {
 namespace {
-
-struct FingerprintHash {
-  std::size_t operator()(const Fingerprint& url) const { return url.low; }
-};
 
 struct UrlHistory {
   std::uint64_t live_until : 63 = 0;
@@ -67,13 +64,12 @@ bool ExactTruth::for_each_chunk(const Part& part, Visit visit) const {
 Verdict ExactTruth::judge_part(const Part& part) const {
   Verdict verdict;
   if (part.newest.empty() && part.chunks.empty()) return verdict;
-  absl::flat_hash_map<Fingerprint, UrlHistory, FingerprintHash> urls;
+  absl::flat_hash_map<Fingerprint, UrlHistory, AlreadyHashed> urls;
   urls.reserve(std::min((part.chunks.size() * kChunk + part.newest.size()) / 2, most_in_memory_));
   std::vector<Sighting> drops;
   const bool fits = for_each_chunk(part, [&](const std::vector<Sighting>& chunk) {
-    constexpr std::size_t kAhead = 8;
     for (std::size_t i = 0; i < chunk.size(); ++i) {
-      if (i + kAhead < chunk.size()) urls.prefetch(chunk[i + kAhead].url);
+      if (i + kLookAhead < chunk.size()) urls.prefetch(chunk[i + kLookAhead].url);
       const Sighting& sighting = chunk[i];
       if (sighting.period >= verdict.periods.size()) verdict.periods.resize(sighting.period + 1);
       const auto [entry, is_first] = urls.try_emplace(sighting.url);

@@ -47,10 +47,10 @@ class ExactTruth {
   explicit ExactTruth(std::size_t most_in_memory = 400'000, unsigned depth = 0)
       : most_in_memory_(most_in_memory), depth_(depth) {}
 
-  // In order of time.
-  void add(const Sighting& sighting) {
+  // In order of time. Inlined, so that the fields are stored straight into their place.
+  [[gnu::always_inline]] void add(const Sighting& sighting) {
     Part& part = parts_[(sighting.url.high >> (56 - 8 * depth_)) & 0xff];
-    part.newest.push_back(sighting);
+    part.newest.emplace_back() = sighting;
     // The hardware does not foresee writes to so many places at once.
     __builtin_prefetch(part.newest.data() + part.newest.size() + 4, 1);
     if (part.newest.size() == kChunk) spill(part);

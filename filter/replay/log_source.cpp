@@ -12,9 +12,10 @@ void LogBlock::parse() {
       batch.bad.push_back({record.url, record.line, describe(error)});
       continue;
     }
-    if (url->text.data() != record.url.data()) url->text = batch.keep(url->text);
-    batch.records[urls.size()] = record;
-    urls.push_back(*url);
+    if (&record != &batch.records[urls.size()]) batch.records[urls.size()] = record;
+    const std::string_view text = url->text;
+    urls.push_back({text.data() == record.url.data() ? text : batch.keep(text), url->host_begin,
+                    url->host_end, url->path_begin, url->query_begin});
   }
   batch.records.resize(urls.size());
 }

@@ -66,14 +66,13 @@ void Survey::add(std::span<const UrlView> urls) {
 void Survey::add_hosts(std::span<const UrlView> urls) {
   host_hashes_.clear();
   for (const UrlView& url : urls) host_hashes_.push_back(survey_hash(url.host()));
-  constexpr std::size_t kAhead = 8;
   for (std::size_t i = 0; i < urls.size(); ++i) {
-    if (i + kAhead < urls.size()) hosts_.prefetch(host_hashes_[i + kAhead]);
-    Host& host = hosts_[host_hashes_[i]];
-    if (host.uses++ > 0) continue;
-    host.name = urls[i].host().substr(0, kLongestName);
+    if (i + kLookAhead < urls.size()) hosts_.prefetch(host_hashes_[i + kLookAhead]);
+    if (hosts_[host_hashes_[i]].uses++ > 0) continue;
+    host_names_[host_hashes_[i]] = urls[i].host().substr(0, kLongestName);
     if (hosts_.size() <= kMostHosts) continue;
     forget_rarer_half(hosts_);
+    absl::erase_if(host_names_, [&](const auto& entry) { return !hosts_.contains(entry.first); });
     forgot_hosts_ = true;
   }
 }
@@ -109,7 +108,7 @@ void Survey::add_query(const UrlView& url) {
 }
 
 void Survey::fill_in(ReplayReport& report) const {
-  for (const auto& [key, host] : hosts_) report.hosts.push_back({host.name, host.uses});
+  for (const auto& [key, host] : hosts_) report.hosts.push_back({host_names_.at(key), host.uses});
   keep_top_rows(report.hosts, [](const HostCount& left, const HostCount& right) {
     return std::tie(right.urls, left.host) < std::tie(left.urls, right.host);
   });

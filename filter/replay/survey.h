@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "filter/replay/look_ahead.h"
 #include "filter/replay/replay_report.h"
 #include "filter/url/url.h"
 
@@ -32,7 +33,7 @@ class DistinctSample {
 
   std::size_t limit_;
   std::uint64_t threshold_ = UINT64_MAX;
-  absl::flat_hash_set<std::uint64_t> hashes_;
+  absl::flat_hash_set<std::uint64_t, AlreadyHashed> hashes_;
 };
 
 // Where a log's URLs come from, in bounded memory: when there are too many hosts or parameters,
@@ -45,7 +46,6 @@ class Survey {
  private:
   struct Host {
     std::uint64_t uses = 0;
-    std::string name;
   };
   struct Parameter {
     std::uint64_t uses = 0;
@@ -62,8 +62,9 @@ class Survey {
   void add_hosts(std::span<const UrlView> urls);
   void add_query(const UrlView& url);
 
-  absl::flat_hash_map<std::uint64_t, Host> hosts_;
-  absl::flat_hash_map<std::uint64_t, Parameter> parameters_;
+  absl::flat_hash_map<std::uint64_t, Host, AlreadyHashed> hosts_;
+  absl::flat_hash_map<std::uint64_t, std::string> host_names_;  // Apart, to keep `hosts_` in cache.
+  absl::flat_hash_map<std::uint64_t, Parameter, AlreadyHashed> parameters_;
   DistinctSample all_{100'000};
   std::vector<std::uint64_t> host_hashes_;
   std::vector<Pair> pairs_;

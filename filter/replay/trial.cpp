@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "filter/replay/look_ahead.h"
+
 namespace bloomfront {
 namespace {
 
@@ -74,6 +76,9 @@ void Trial::record(const LogBlock& log, const TrialBlock& block) {
         last_time_ = time->time_since_epoch().count();
       order_.add({url, last_time_, block.lifetimes[i], lines_.mark(log, i)});
       continue;
+    }
+    if (i + kLookAhead < block.fingerprints.size()) {
+      __builtin_prefetch(&recent_[block.fingerprints[i + kLookAhead].low % kRecentUrls]);
     }
     // Refusing a URL again changes no count, and popular URLs are most of a real log.
     const bool admitted = block.admitted[i] != 0;

@@ -11,6 +11,9 @@ from harness import BLOOMFRONT, Bench, Row, Timing, program, timed
 
 NOWHERE = pathlib.Path(os.devnull)
 SORT = "LC_ALL=C sort -u"
+OURS = shlex.quote(str(BLOOMFRONT))
+# The quickest way to give sort the URLs of each kind of log.
+CUTS = {"csv": "cut -d, -f2", "jsonl": "cut -d'\"' -f6", "access": "cut -d' ' -f7"}
 
 
 def make_log(bench: Bench, kind: str, lines: int) -> pathlib.Path:
@@ -41,44 +44,62 @@ def check_same_lines(bench: Bench, log: pathlib.Path) -> None:
         raise RuntimeError("dedup and the hash set print different lines")
 
 
+def other_ways_in(path: pathlib.Path, hash_set: str, sort: Timing) -> Iterator[Row]:
+    log = shlex.quote(str(path))
+    yield row("dedup --raw from a pipe", shell(f"cat {log} | {OURS} dedup --raw"),
+              "hash set", shell(f"cat {log} | {hash_set}"))
+    state = path.with_name("state")
+    yield row("dedup --state, first run",
+              timed([BLOOMFRONT, "dedup", "--state", state, path], stdout=NOWHERE), "sort -u", sort)
+    again = timed(["sh", "-c", 'head "$1" | "$0" dedup --state "$2"', BLOOMFRONT, path, state],
+                  repeats=3)
+    yield Row("10 more lines with that state", "s", again.seconds, memory=again.memory)
+    subprocess.run(["gzip", "-1", path], check=True)
+    yield row("dedup of gzip", shell(f"{OURS} dedup {log}.gz"),
+              "zcat | hash set", shell(f"zcat {log}.gz | {hash_set}", 1))
+    path.with_suffix(".gz").unlink()
+
+
+def other_logs(bench: Bench, lines: int) -> Iterator[Row]:
+    for kind, name, count in (("long", "1 kB", lines // 4), ("unicode", "non-ASCII", lines)):
+        log = shlex.quote(str(make_log(bench, kind, count)))
+        yield row(f"dedup, {count:,} {name} URLs", shell(f"{OURS} dedup {log}"),
+                  "sort -u", shell(f"{SORT} {log}", 2))
+    for kind, cut in CUTS.items():
+        log = shlex.quote(str(make_log(bench, kind, lines)))
+        command = f"{OURS} replay {log} --base https://example.org"
+        sort = shell(f"{cut} {log} | {SORT}", 1)
+        yield row(f"replay, {lines:,} lines of {kind}", shell(command), "cut | sort -u", sort)
+        if kind != "csv":
+            continue
+        yield row("the same, every URL expiring", shell(f"{command} --expiry.rule '1h .'", 2),
+                  "cut | sort -u", sort)
+        rules = " ".join(f"--expiry.rule '{number}m /(news|blog)/docs/{number}[0-9]*[.]html'"
+                         for number in range(1, 101))
+        yield row("the same, 100 expiry rules", shell(f"{command} {rules}", 2),
+                  "cut | sort -u", sort)
+
+
 def run(bench: Bench) -> Iterator[Row]:
     lines = bench.size(10_000_000, 500_000)
-    ours = shlex.quote(str(BLOOMFRONT))
     hash_set = shlex.quote(str(program("hash_set_dedup")))
     path = make_log(bench, "list", lines)
     log = shlex.quote(str(path))
     check_same_lines(bench, path)
 
-    sort = shell(f"{SORT} {log}", 1)
-    dedup = shell(f"{ours} dedup {log}")
-    replay = shell(f"{ours} replay {log}")
+    sort = shell(f"{SORT} {log}", 2)
+    dedup = shell(f"{OURS} dedup {log}")
+    replay = shell(f"{OURS} replay {log}")
     yield row(f"dedup, {lines:,} lines", dedup, "sort -u", sort, 5)
-    yield row("dedup --raw, the same lines", shell(f"{ours} dedup --raw {log}"),
+    yield row("dedup --raw, the same lines", shell(f"{OURS} dedup --raw {log}"),
               "hash set", shell(f"{hash_set} < {log}"), 2)
     yield row("replay, the same lines", replay, "sort -u", sort, 2)
-    yield row("dedup from a pipe", shell(f"cat {log} | {ours} dedup"),
-              "sort -u", shell(f"cat {log} | {SORT}", 1))
-    subprocess.run(["gzip", "-1", path], check=True)
-    yield row("dedup of gzip", shell(f"{ours} dedup {log}.gz"),
-              "zcat | sort -u", shell(f"zcat {log}.gz | {SORT}", 1))
-    path.with_suffix(".gz").unlink()
-
-    for kind, name, count in (("long", "1 kB", lines // 20), ("unicode", "non-ASCII", lines // 5)):
-        make_log(bench, kind, count)
-        yield row(f"dedup, {count:,} {name} URLs", shell(f"{ours} dedup {log}"),
-                  "sort -u", shell(f"{SORT} {log}", 1))
-    for kind in ("csv", "jsonl", "access"):
-        make_log(bench, kind, lines // 5)
-        command = f"{ours} replay {log} --base https://example.org"
-        sort = shell(f"{SORT} {log}", 1)
-        yield row(f"replay, {lines // 5:,} lines of {kind}", shell(command), "sort -u", sort)
-        if kind == "csv":
-            yield row("the same, every URL expiring", shell(f"{command} --expiry.rule '1h .'"),
-                      "sort -u", sort)
+    yield from other_ways_in(path, hash_set, sort)
+    yield from other_logs(bench, lines // 5)
 
     make_log(bench, "list", 10 * lines)
     for name, before in (("dedup", dedup), ("replay", replay)):
-        larger = shell(f"{ours} {name} {log}", 1)
+        larger = shell(f"{OURS} {name} {log}", 2)
         yield Row(f"{name}, {10 * lines:,} lines", "ns a line", larger.seconds * 1e8 / lines,
                   "itself on a tenth", before.seconds * 1e9 / lines, 1 / 1.5, larger.memory,
                   before.memory)
