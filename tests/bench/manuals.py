@@ -20,7 +20,7 @@ MANUALS = {
 
 NGINX_CONF = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
-events {{ worker_connections 1000; }}
+events {{ worker_connections 10000; }}
 http {{
   include /etc/nginx/mime.types; sendfile on; tcp_nopush on; keepalive_requests 1000000;
   log_format brief '$status $request_uri'; access_log access.log brief;

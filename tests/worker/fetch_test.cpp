@@ -51,6 +51,26 @@ TEST_F(Fetch, ReportsAPageAndKeepsItsConnection) {
   EXPECT_EQ(frontier.finish().status, 0);
 }
 
+TEST_F(Fetch, SendsEachTargetByteForByte) {
+  const MockServer server(page_with_one_link);
+  const Words targets{"/a?", "//b//", "/%7e%zz|[]?q=%00`{}", "/" + std::string(8000, 'x'), "/"};
+  frontier.start();
+  for (const std::string& target : targets) frontier.fetch(server.url(target));
+  EXPECT_EQ(server.targets(), targets);
+}
+
+TEST_F(Fetch, KeepsAConnectionToEachOfManyHostsAndManyToOne) {
+  const MockServer server([](const HttpRequest&) { return page_linking({}, 50ms); });
+  frontier.start();
+  std::vector<wire::Lease> leases(100, lease_of(server.url()));
+  for (int host = 1; host <= 100; ++host) leases.push_back(lease_of(server.url("/", host)));
+  for (int round = 0; round < 3; ++round) {
+    frontier.give(leases);
+    frontier.collect(leases.size());
+  }
+  EXPECT_LE(server.connections(), 200);
+}
+
 TEST_F(Fetch, SendsALeasesHeadersWithThatLeaseAlone) {
   const MockServer server(page_with_one_link);
   frontier.start();

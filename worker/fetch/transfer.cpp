@@ -1,10 +1,11 @@
 #include "worker/fetch/transfer.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <new>
 
-#include "filter/url/url.h"
 #include "worker/fetch/address_guard.h"
 #include "worker/fetch/content_coding.h"
 
@@ -15,6 +16,19 @@ constexpr long kReceiveBufferBytes = 128L << 10;
 
 bool is_whole_head(std::string_view block) {
   return block.ends_with("\n\r\n") || block.ends_with("\n\n");
+}
+
+// A server may claim any length, so the claim alone must make no memory resident.
+void reserve_body(std::string& body, std::size_t claimed) {
+  constexpr std::size_t kMostReserved = std::size_t{16} << 20;
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  constexpr std::size_t kSmallPagesFirst = std::size_t{256} << 10;
+  body.reserve(std::min(claimed, kMostReserved));
+  if (body.capacity() < 2 * kHugePage) return;
+  // Faults on small pages would take longer than the download and the search together.
+  void* start = body.data() + kSmallPagesFirst;
+  std::size_t size = body.capacity() - kSmallPagesFirst;
+  if (std::align(kHugePage, kHugePage, start, size) != nullptr) madvise(start, size, MADV_HUGEPAGE);
 }
 
 }  // namespace
@@ -94,8 +108,17 @@ bool Transfer::start(std::unique_ptr<Page> page) {
   }
   set_request_fields();
   attempt_.cache = context_.caches.attach(easy_, attempt_.host);
-  return curl_easy_setopt(easy_, CURLOPT_URL, page_->lease.url().c_str()) == CURLE_OK &&
-         curl_multi_add_handle(context_.loop.multi(), easy_) == CURLM_OK;
+  return set_url(*url) && curl_multi_add_handle(context_.loop.multi(), easy_) == CURLM_OK;
+}
+
+bool Transfer::set_url(const UrlView& url) {
+  const auto set = [this](CURLoption option, std::string_view text) {
+    return curl_easy_setopt(easy_, option, std::string(text).c_str()) == CURLE_OK;
+  };
+  // libcurl copies a URL several times, a byte at a time, but sends a target as it is. Only it
+  // knows which form of target a proxy needs.
+  if (proxied()) return set(CURLOPT_URL, url.text);
+  return set(CURLOPT_URL, url.root()) && set(CURLOPT_REQUEST_TARGET, url.target());
 }
 
 void Transfer::set_request_fields() {
@@ -223,10 +246,8 @@ std::size_t Transfer::on_body(char* bytes, std::size_t /*one*/, std::size_t size
       attempt.paused = attempt.ever_paused = self.context_.any_paused = true;
       return CURL_WRITEFUNC_PAUSE;
     }
-    // Believed only so far, because a server may claim any length.
-    constexpr std::size_t kMostReserved = std::size_t{16} << 20;
     if (page.body.empty()) {
-      page.body.reserve(std::min({page.head.content_length.value_or(0), limit, kMostReserved}));
+      reserve_body(page.body, std::min(page.head.content_length.value_or(0), limit));
     }
     page.body.append(bytes, taken);
   }

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "filter/url/url.h"
 #include "worker/fetch/body_budget.h"
 #include "worker/fetch/curl_loop.h"
 #include "worker/fetch/failure.h"
@@ -68,6 +69,7 @@ class Transfer {
 
   [[nodiscard]] bool proxied() const { return !context_.settings.proxy().empty(); }
   bool guard_admits(std::string_view address);
+  [[nodiscard]] bool set_url(const UrlView& url);
   void set_request_fields();
   void parse_head();
   void explain_failure(CURLcode result);
