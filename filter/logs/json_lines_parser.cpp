@@ -29,7 +29,7 @@ class JsonLinesParser final : public LogParser {
  private:
   void parse_line(std::string_view line, std::uint64_t number, UrlBatch& batch) override {
     const std::string_view record = without_array_marks(line);
-    if (record.empty()) return;
+    if (record.empty() || record.starts_with("//")) return;
     std::array<std::string_view, 2> values;
     if (!json_.find(record, fields_, values)) {
       return batch.bad.push_back({line, number, "the line is not one valid JSON object"});

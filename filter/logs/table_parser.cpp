@@ -138,7 +138,13 @@ std::unique_ptr<LogParser> detect_table(const LogSample& sample) {
   TableColumns columns{.url = choose_url_column(shape->columns, sample),
                        .time = choose_time_column(shape->columns, sample)};
   if (columns.time) columns.time_of_day = find_time_of_day(shape->columns, *columns.time);
-  return std::make_unique<TableParser>(*shape, columns, sample.options);
+  auto parser = std::make_unique<TableParser>(*shape, columns, sample.options);
+  if (shape->could_be_list) {
+    parser->set_doubt(fmt::format(
+        "{}: each URL was read up to its first \"{}\"; if whole lines are URLs, give --format list",
+        sample.file, shape->separator));
+  }
+  return parser;
 }
 
 }  // namespace bloomfront

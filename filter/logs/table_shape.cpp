@@ -104,6 +104,8 @@ struct TableGuess {
   std::size_t regular_rows = 0;
   // Rows in which a separator cannot be part of the URL, or hardly ever is.
   std::size_t telling_rows = 0;
+
+  [[nodiscard]] bool is_telling() const { return telling_rows * 2 > regular_rows; }
 };
 
 TableGuess guess_table(const std::vector<SampleRow>& rows, char separator, bool surely_table,
@@ -149,8 +151,7 @@ bool is_convincing(const TableGuess& guess) {
            std::max({column.recent, column.statuses, column.urls}) * 10 >= column.filled * 9;
   };
   const std::vector<Column>& columns = guess.shape.columns;
-  return guess.telling_rows * 2 > guess.regular_rows ||
-         std::any_of(columns.begin() + 1, columns.end(), holds_values);
+  return guess.is_telling() || std::any_of(columns.begin() + 1, columns.end(), holds_values);
 }
 
 bool starts_with_excels_separator(const LogSample& sample) {
@@ -183,6 +184,8 @@ std::optional<TableShape> find_table_shape(const LogSample& sample) {
     if (separator == ' ' && best) continue;
     const std::tuple score{convincing, guess.header.rank, guess.width > 1, guess.regular_rows};
     if (!best || score > best_score) {
+      guess.shape.could_be_list = !told && !numbered && separator != ' ' &&
+                                  guess.header.row == nullptr && !guess.is_telling();
       best = std::move(guess.shape);
       best_score = score;
     }

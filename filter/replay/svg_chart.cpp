@@ -64,7 +64,8 @@ std::string SvgChart::svg(const char* label) const {
     svg += fmt::format(
         R"(<path class="grid" d="M{0} {1:.1f}H{2}"/><text x="{3}" y="{4:.1f}" text-anchor="end">{5}</text>)",
         kPlotLeft, y_at(up.mark(i)), kPlotRight, kPlotLeft - 6, y_at(up.mark(i)) + 4,
-        format_y(logarithmic ? std::pow(10, up.mark(i)) : up.mark(i)));
+        (logarithmic && i == 0 ? "≤" : "") +
+            format_y(logarithmic ? std::pow(10, up.mark(i)) : up.mark(i)));
   }
   const auto centred = [](double x, double y, const std::string& text) {
     return fmt::format(R"(<text x="{:.1f}" y="{}" text-anchor="middle">{}</text>)", x, y, text);

@@ -16,7 +16,8 @@ constexpr std::uint64_t kLongestMeanUrl = 4096;
 Workload workload_of(const Arguments& arguments) {
   if (arguments.has("urls") == !arguments.operands().empty()) {
     throw std::invalid_argument(
-        "plan needs either --urls N or a log, as in: bloomfront plan --urls 50M");
+        "plan needs either --urls N or a log (- for standard input), as in: bloomfront plan --urls "
+        "50M");
   }
   const Settings& settings = arguments.settings();
   const std::optional<std::uint64_t> url_length = arguments.count("url-length", 1, kLongestMeanUrl);

@@ -99,6 +99,14 @@ TEST(UrlReader, SaysWhenAListMayBeATable) {
   EXPECT_EQ(read_log(text, {.column = "1"}).urls[0], "https://a.test/1");
 }
 
+TEST(UrlReader, SaysWhenATableMayBeAList) {
+  const std::string text = "https://a.test/w_100,200\nhttps://a.test/w_50,404\n";
+  EXPECT_EQ(read_log(text).urls[0], "https://a.test/w_100");
+  EXPECT_NE(read_log(text).doubt, "");
+  EXPECT_EQ(read_log(text, {.format = LogFormat::kList}).urls[0], "https://a.test/w_100,200");
+  EXPECT_EQ(read_log("url,status\n" + text).doubt, "");
+}
+
 TEST(UrlReader, AsksForTheColumnWhereTwoWouldDo) {
   const std::string text = "source_url,target_url\nhttps://a.test/,https://b.test/\n";
   EXPECT_TRUE(refused(text, "--column"));
