@@ -9,10 +9,7 @@
 #include "config/values.h"
 
 // A member pointer cannot name a field of a nested struct.
-#define FIELD(path)                   \
-  +[](Settings & settings) -> auto& { \
-    return settings.path;             \
-  }
+#define FIELD(path) (+[](Settings & settings) -> auto& { return settings.path; })
 
 namespace bloomfront {
 namespace {

@@ -138,8 +138,7 @@ std::vector<Flag> with_log_flags(std::vector<Flag> flags) {
        {"format", "FORMAT",
         "One of list, csv, tsv, jsonl, access, heritrix, cdx, cdxj, scrapy and squid. By default "
         "it is told from the first lines."},
-       {"column", "NAME", "The column or JSON field that holds the URL, by name or number."},
-       {"time-column", "NAME", "The one that holds the time, which expiry rules go by."}});
+       {"column", "NAME", "The column or JSON field that holds the URL, by name or number."}});
   return flags;
 }
 
@@ -162,7 +161,8 @@ Command replay_command() {
           "Several --config files are compared in one pass.",
       .operands = {"[LOG...]", 0, Operands::kMany},
       .flags = with_log_flags(
-          {{"report", "FILE", "Also write an HTML page with charts."},
+          {{"time-column", "NAME", "The one that holds the time, which expiry rules go by."},
+           {"report", "FILE", "Also write an HTML page with charts."},
            {"max-false-drops", "N", "Exit with status 1 if more URLs are wrongly dropped."},
            {"quiet", "", "Show no progress.", false, 'q'}}),
       .sections = {"filter", "expiry", "url"},

@@ -70,14 +70,13 @@ TEST(UrlReader, ReadsListsAndTablesAsPeopleSaveThem) {
            "sep=;\n1;https://a.test/x,y#top\n2;https://b.test/2\n",
            "url\nhttps://a.test/x,y#top\nhttps://b.test/2\n",
            "sep=;\nTitel;Adresse\nEins, zwei;https://a.test/x,y#top\n;\nDrei;https://b.test/2\n",
-           "Report,,\nSource,https://c.test/,\n,,\nid,Page "
-           "URL,URL\n#N/A,,\"https://a.test/x,y#top\"\n"
-           "# 2,,https://c.test/\n3,,https://b.test/2\n",
-           "Referrer URL, Address\nhttps://c.test/, \"https://a.test/x,y#top\"\n-, "
-           "https://b.test/2",
+           ("Report,,\nSource,https://c.test/,\n,,\nid,Page URL,URL\n"
+            "#N/A,,\"https://a.test/x,y#top\"\n# 2,,https://c.test/\n3,,https://b.test/2\n"),
+           ("Referrer URL, Address\nhttps://c.test/, \"https://a.test/x,y#top\"\n"
+            "-, https://b.test/2"),
            "\thttps://a.test/x,y#top\thttps://c.test/\n\thttps://b.test/2\t-\n",
-           "url,note\n\"https://a.test/x,y#top\",\"see\nhttps://c.test/,\"\"c\"\"\n#\"\nhttps://"
-           "b.test/2,",
+           ("url,note\n\"https://a.test/x,y#top\",\"see\nhttps://c.test/,\"\"c\"\"\n#\"\n"
+            "https://b.test/2,"),
            "url,note\n\"https://a.test/x,y#top\",\"never closed\nhttps://b.test/2,fine\n",
            "title\turl\n\"Open\thttps://a.test/x,y#top\nclosed\"\thttps://b.test/2\n",
        }) {

@@ -164,7 +164,7 @@ TEST(Replay, FindsTheBusyHostAndTheParameterThatMultipliesUrlsAmongNoise) {
   std::string text;
   for (int i = 0; i < 220'000; ++i) {
     const std::string number = std::to_string(i);
-    text += "http://h" + number + ".test/?id=1&n" + number + "=1\n";
+    text.append("http://h").append(number).append(".test/?id=1&n").append(number).append("=1\n");
     if (i % 4 == 0) text += "http://busy.test/" + std::to_string(i % 400) + "?sid=" + number + '\n';
   }
   const ReplayReport report = replay_text(text);
