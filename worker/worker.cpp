@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include <system_error>
 
 #include "filter/bloom/units.h"
+#include "frontier/protocol/open_files.h"
 #include "worker/fetch/fetcher.h"
 #include "worker/reporter.h"
 #include "worker/session.h"
@@ -42,11 +42,7 @@ Descriptor take_over_signals() {
 Fetcher::Limits fetch_limits(std::size_t connections) {
   constexpr rlim_t kOtherFiles = 32;
   constexpr std::size_t kSocketsPerFetch = 3;  // A name lookup's pair, or two attempts to connect.
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-  const std::size_t sockets = std::max(files.rlim_cur, 2 * kOtherFiles) - kOtherFiles;
+  const std::size_t sockets = std::max(allow_most_open_files(), 2 * kOtherFiles) - kOtherFiles;
   const std::size_t transfers = std::min(connections, sockets / (kSocketsPerFetch + 1));
   return {transfers, sockets - kSocketsPerFetch * transfers, kBodyBudget};
 }

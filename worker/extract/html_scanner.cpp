@@ -10,22 +10,21 @@ namespace {
 
 constexpr std::size_t kRecentSpellings = 8192;
 
-bool is_one_of(std::string_view tag, std::initializer_list<std::string_view> names) {
-  return std::any_of(names.begin(), names.end(),
-                     [&](std::string_view name) { return ascii::same_letters(tag, name); });
+// Unrolled, so that each name's size is a constant and most are passed in one comparison.
+template <typename... Names>
+[[gnu::always_inline]] inline bool is_one_of(std::string_view tag, const Names&... names) {
+  return (ascii::same_letters(tag, names) || ...);
 }
 
-bool is_foreign_root(std::string_view tag) { return is_one_of(tag, {"svg", "math"}); }
+bool is_foreign_root(std::string_view tag) { return is_one_of(tag, "svg", "math"); }
 
 // The tags that close an open <svg> or <math>, and the one that holds HTML inside it.
 bool returns_to_html(std::string_view tag) {
-  return is_one_of(
-      tag, {"b",       "big",   "blockquote", "body",   "br",           "center", "code", "dd",
-            "div",     "dl",    "dt",         "em",     "embed",        "h1",     "h2",   "h3",
-            "h4",      "h5",    "h6",         "head",   "hr",           "i",      "img",  "li",
-            "listing", "menu",  "meta",       "nobr",   "ol",           "p",      "pre",  "ruby",
-            "s",       "small", "span",       "strong", "strike",       "sub",    "sup",  "table",
-            "tt",      "u",     "ul",         "var",    "foreignobject"});
+  return is_one_of(tag, "b", "big", "blockquote", "body", "br", "center", "code", "dd", "div", "dl",
+                   "dt", "em", "embed", "h1", "h2", "h3", "h4", "h5", "h6", "head", "hr", "i",
+                   "img", "li", "listing", "menu", "meta", "nobr", "ol", "p", "pre", "ruby", "s",
+                   "small", "span", "strong", "strike", "sub", "sup", "table", "tt", "u", "ul",
+                   "var", "foreignobject");
 }
 
 std::optional<std::string_view> attribute_of(TagReader start, std::string_view name) {
@@ -76,13 +75,23 @@ inline void HtmlScanner::keep_link(HtmlFacts::Link link) {
 
 // For a tag that the skimmer has found whole.
 inline void HtmlScanner::read_anchor(std::size_t at) {
-  constexpr std::string_view kUsual = "<a href=\"";
-  if (html_.size() - at > kUsual.size() &&
-      std::memcmp(&html_[at], kUsual.data(), kUsual.size()) == 0) {
-    const std::size_t begin = at + kUsual.size();
+  // Nearly every link is the first attribute, or follows a class.
+  std::size_t begin = at + 2;
+  const auto take = [&](std::string_view text) {
+    const bool there = html_.size() - begin > text.size() &&
+                       std::memcmp(&html_[begin], text.data(), text.size()) == 0;
+    if (there) begin += text.size();
+    return there;
+  };
+  if (take(" class=\"")) {
+    const auto is_quote = [](bytes::Vector v) { return v == '"'; };
+    begin = std::min(bytes::find<2>(html_, begin, is_quote) + 1, html_.size());
+  }
+  if (take(" href=\"")) {
     const std::size_t end = bytes::find<4>(html_, begin, kEndsPlainLink);
-    if (html_[end] == '"' || html_[end] == '#')
+    if (html_[end] == '"' || html_[end] == '#') {
       return keep_link({{&html_[begin], end - begin}, true});
+    }
   }
   add_link(TagReader(html_, at + 1).find_attribute("href"));
 }
@@ -120,14 +129,14 @@ std::size_t HtmlScanner::read_start_tag(const TagReader& start) {
   const std::string_view tag = start.tag();
   if (foreign_depth_ > 0 && returns_to_html(tag)) foreign_depth_ = 0;
 
-  if (is_one_of(tag, {"a", "area"})) {
+  if (is_one_of(tag, "a", "area")) {
     add_link(attribute_of(start, "href"));
     if (foreign_depth_ > 0) add_link(attribute_of(start, "xlink:href"));
   } else if (is_foreign_root(tag)) {
     if (!whole.self_closing()) ++foreign_depth_;
   } else if (foreign_depth_ > 0) {
     return whole.end();
-  } else if (is_one_of(tag, {"frame", "iframe"})) {
+  } else if (is_one_of(tag, "frame", "iframe")) {
     // An empty src is a blank frame, where an empty href is the base.
     if (const auto source = attribute_of(start, "src"); source != "") add_link(source);
   } else if (ascii::same_letters(tag, "base")) {
@@ -138,7 +147,7 @@ std::size_t HtmlScanner::read_start_tag(const TagReader& start) {
 
   if (xml_ && whole.self_closing()) return whole.end();
   if (ascii::same_letters(tag, "script")) return script_end(html_, whole.end());
-  if (is_one_of(tag, {"style", "title", "textarea", "iframe", "xmp", "noembed", "noframes"})) {
+  if (is_one_of(tag, "style", "title", "textarea", "iframe", "xmp", "noembed", "noframes")) {
     return raw_text_end(html_, whole.end(), tag);
   }
   return ascii::same_letters(tag, "plaintext") ? html_.size() : whole.end();
@@ -150,7 +159,7 @@ void HtmlScanner::read_meta(const TagReader& start) {
   };
   const std::string_view name = text_of("name");
   if (!name.empty()) {
-    facts_.nofollow |= is_one_of(name, {"robots", product_token(user_agent_)}) &&
+    facts_.nofollow |= is_one_of(name, "robots", product_token(user_agent_)) &&
                        robots_tag_forbids_links(text_of("content"), user_agent_);
   }
   const std::string_view header = text_of("http-equiv");

@@ -37,7 +37,7 @@ void collect_links(const GumboNode& node, TreeLinks& found) {
   }
   if (tag == GUMBO_TAG_META && value("http-equiv") != nullptr && value("content") != nullptr &&
       ascii::same_letters(value("http-equiv"), "refresh")) {
-    static const std::regex refresh(R"(\d+; *url=(.*))", std::regex::icase);
+    static const std::regex refresh(R"(\d+; *url='?([^']*)'?)", std::regex::icase);
     if (std::cmatch match; std::regex_match(value("content"), match, refresh))
       found.links.push_back(match[1]);
   }
@@ -72,7 +72,10 @@ std::set<std::string> our_links(std::string_view html) {
   return {urls.begin(), urls.end()};
 }
 
-void expect_agreement_on_manual(const std::filesystem::path& folder) {
+class GumboOnManual : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(GumboOnManual, AgreesOnEveryPage) {
+  const std::filesystem::path folder = "/usr/share/doc/" + GetParam();
   ASSERT_TRUE(exists(folder)) << "install the package that holds " << folder;
   std::size_t pages = 0;
   std::size_t links = 0;
@@ -88,16 +91,11 @@ void expect_agreement_on_manual(const std::filesystem::path& folder) {
   EXPECT_GT(links, pages);
 }
 
-TEST(Gumbo, AgreesOnEveryPageOfThePostgresqlManual) {
-  expect_agreement_on_manual("/usr/share/doc/postgresql-doc-15/html");
-}
-
-// Gumbo needs about a minute for these: run them with --gtest_also_run_disabled_tests.
-TEST(Gumbo, DISABLED_AgreesOnEveryPageOfTheLargerManuals) {
-  for (const char* manual : {"python3.11-doc/html", "openjdk-17-doc/api", "rust-doc/html"}) {
-    expect_agreement_on_manual(std::filesystem::path("/usr/share/doc") / manual);
-  }
-}
+INSTANTIATE_TEST_SUITE_P(Small, GumboOnManual, ::testing::Values("postgresql-doc-15/html"));
+// These take minutes, and the packages of scripts/bench: use --gtest_also_run_disabled_tests.
+INSTANTIATE_TEST_SUITE_P(DISABLED_Large, GumboOnManual,
+                         ::testing::Values("python3.11-doc/html", "openjdk-17-doc/api",
+                                           "rust-doc/html"));
 
 std::string tag_soup(std::mt19937& random) {
   static const std::vector<std::string> pieces = {
@@ -106,6 +104,8 @@ std::string tag_soup(std::mt19937& random) {
       "<a href=",
       "<A\nHREF = ",
       "<a class=\"c\" href=\"",
+      "<a class=\"",
+      "\" href=\"",
       "<area href=",
       "<iframe src=",
       "</iframe>",
