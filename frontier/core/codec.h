@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <stdexcept>
@@ -18,13 +20,23 @@ class Encoder {
   explicit Encoder(std::string& out) : out_(out) {}
 
   Encoder& number(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) out_.push_back(static_cast<char>(value | 0x80));
-    out_.push_back(static_cast<char>(value));
+    std::array<char, kMaxNumberBytes> bytes;
+    out_.append(bytes.data(), static_cast<std::size_t>(write(bytes.data(), value) - bytes.data()));
     return *this;
   }
   Encoder& text(std::string_view value) {
     number(value.size());
     out_.append(value);
+    return *this;
+  }
+  // Numbers and texts as above, in one step. For hot paths. No text may point into the output.
+  template <typename... Fields>
+  Encoder& fields(const Fields&... each) {
+    const std::size_t begin = out_.size();
+    out_.resize(begin + (most_bytes(each) + ...));
+    char* at = out_.data() + begin;
+    ((at = write(at, each)), ...);
+    out_.erase(static_cast<std::size_t>(at - out_.data()));
     return *this;
   }
   Encoder& time(WallTime value) {
@@ -38,6 +50,19 @@ class Encoder {
   }
 
  private:
+  static constexpr std::size_t kMaxNumberBytes = 10;
+
+  static std::size_t most_bytes(std::uint64_t /*number*/) { return kMaxNumberBytes; }
+  static std::size_t most_bytes(std::string_view text) { return kMaxNumberBytes + text.size(); }
+  static char* write(char* at, std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7) *at++ = static_cast<char>(number | 0x80);
+    *at++ = static_cast<char>(number);
+    return at;
+  }
+  static char* write(char* at, std::string_view text) {
+    return std::copy(text.begin(), text.end(), write(at, text.size()));
+  }
+
   std::string& out_;
 };
 
@@ -68,8 +93,11 @@ class Decoder {
   }
 
  private:
+  [[noreturn, gnu::cold, gnu::noinline]] static void ran_out() {
+    throw std::runtime_error("a stored record ends too soon");
+  }
   std::string_view take(std::size_t size) {
-    if (size > in_.size()) throw std::runtime_error("a stored record ends too soon");
+    if (size > in_.size()) ran_out();
     const std::string_view taken(in_.data(), size);
     in_.remove_prefix(size);
     return taken;

@@ -4,10 +4,14 @@
 
 #include <array>
 #include <charconv>
-#include <cstring>
+
+#include "filter/url/byte_vector.h"
+#include "frontier/core/codec.h"
 
 namespace bloomfront {
 namespace {
+
+char printable_char(char c) { return c < ' ' || c > '~' ? '?' : c; }
 
 // Writes into space that was reserved for the worst case. There is one line for every page, and
 // this takes a tenth of the time of a JSON library.
@@ -24,14 +28,15 @@ class LineCursor {
     at_ = std::to_chars(at_, at_ + 20, number).ptr;
     return *this;
   }
-  // `text` is printable ASCII, as a canonical URL is.
+  // What is not printable ASCII becomes "?". A canonical URL has none of that.
   LineCursor& escaped(std::string_view text) {
-    if (text.find('"') == std::string_view::npos && text.find('\\') == std::string_view::npos) {
-      return *this << text;
-    }
-    for (const char c : text) {
+    const std::size_t plain = bytes::find<2>(text, 0, [](bytes::Vector vector) {
+      return bytes::outside_range(vector, ' ', '~') | (vector == '"') | (vector == '\\');
+    });
+    *this << text.substr(0, plain);
+    for (const char c : text.substr(plain)) {
       if (c == '"' || c == '\\') *at_++ = '\\';
-      *at_++ = c;
+      *at_++ = printable_char(c);
     }
     return *this;
   }
@@ -44,32 +49,63 @@ class LineCursor {
   char* at_;
 };
 
-}  // namespace
+struct Record {
+  std::string_view origin;
+  Entry entry;
+  Ending ending;
+  WallTime time;
+};
 
-void RecordWriter::append(std::string& out, std::string_view origin, const Entry& entry,
-                          const Ending& ending, WallTime time) {
+Record decode_record(Decoder& in) {
+  return {in.text(),
+          {in.text(), in.text(), in.number<std::uint32_t>()},
+          {in.number<Outcome>(), in.number<std::uint32_t>(), in.text(), in.text(), in.text(),
+           in.number(), in.number<std::uint32_t>()},
+          in.time()};
+}
+
+void append_json_line(std::string& out, const Record& record, std::string_view time) {
   constexpr std::array<std::string_view, 3> kOutcomes{"fetched", "failed", "skipped"};
   constexpr std::size_t kKeysAndNumbers = 256;
-  if (time != time_) time_text_ = iso_time(time_ = time);
-  const std::string reason = printable(ending.reason);
-  const std::string type = printable(ending.type, 128);
-
+  const auto& [origin, entry, ending, ignored] = record;
   const std::size_t begin = out.size();
   out.resize(begin + kKeysAndNumbers +
-             2 * (2 * origin.size() + entry.target.size() + entry.parent.size() + reason.size() +
-                  type.size() + ending.location.size()));
+             2 * (2 * origin.size() + entry.target.size() + entry.parent.size() +
+                  ending.reason.size() + ending.type.size() + ending.location.size()));
   LineCursor line(&out[begin]);
   (line << R"({"url":)").text_or_null(origin, entry.target);
   line << R"(,"outcome":")" << kOutcomes.at(static_cast<std::size_t>(ending.outcome));
   line << R"(","status":)";
   ending.status != 0 ? line << ending.status : line << "null";
-  (line << R"(,"reason":)").text_or_null({}, reason) << R"(,"depth":)" << entry.depth;
+  (line << R"(,"reason":)").text_or_null({}, ending.reason) << R"(,"depth":)" << entry.depth;
   (line << R"(,"parent":)").text_or_null(parent_prefix(entry, origin), entry.parent);
-  (line << R"(,"type":)").text_or_null({}, type);
+  (line << R"(,"type":)").text_or_null({}, ending.type);
   if (!ending.location.empty()) (line << R"(,"location":)").text_or_null({}, ending.location);
   line << R"(,"bytes":)" << ending.bytes << R"(,"ms":)" << ending.ms;
-  line << R"(,"time":")" << time_text_ << "\"}\n";
-  out.resize(static_cast<std::size_t>(line.at() - out.data()));
+  line << R"(,"time":")" << time << "\"}\n";
+  out.erase(static_cast<std::size_t>(line.at() - out.data()));
+}
+
+}  // namespace
+
+void encode_record(std::string& records, std::string_view origin, const Entry& entry,
+                   const Ending& ending, WallTime time) {
+  constexpr std::size_t kMaxTypeBytes = 128;
+  Encoder(records).fields(origin, entry.target, entry.parent, entry.depth,
+                          static_cast<unsigned>(ending.outcome), ending.status,
+                          ending.reason.substr(0, kMaxPrintedBytes),
+                          ending.type.substr(0, kMaxTypeBytes), ending.location, ending.bytes,
+                          ending.ms, time.time_since_epoch().count());
+}
+
+void append_json_lines(std::string& out, std::string_view records) {
+  WallTime time = WallTime::min();
+  std::string time_text;
+  for (Decoder in(records); !in.done();) {
+    const Record record = decode_record(in);
+    if (record.time != time) time_text = iso_time(time = record.time);
+    append_json_line(out, record, time_text);
+  }
 }
 
 std::string iso_time(WallTime time) {
@@ -84,9 +120,7 @@ std::string iso_time(WallTime time) {
 
 std::string printable(std::string_view text, std::size_t limit) {
   std::string safe(text.substr(0, limit));
-  for (char& c : safe) {
-    if (c < ' ' || c > '~') c = '?';
-  }
+  for (char& c : safe) c = printable_char(c);
   return safe;
 }
 

@@ -23,22 +23,18 @@ struct Ending {
   bool in_scope = true;
 };
 
-// Formats the lines of crawl.jsonl.
-class RecordWriter {
- public:
-  void append(std::string& out, std::string_view origin, const Entry& entry, const Ending& ending,
-              WallTime time);
-
- private:
-  WallTime time_ = WallTime::min();
-  std::string time_text_;
-};
+// A record is stored in half the bytes of its line in crawl.jsonl, and made into that line later.
+void encode_record(std::string& records, std::string_view origin, const Entry& entry,
+                   const Ending& ending, WallTime time);
+void append_json_lines(std::string& out, std::string_view records);
 
 // Such as "2024-03-05T10:00:00.250Z".
 [[nodiscard]] std::string iso_time(WallTime time);
 
+inline constexpr std::size_t kMaxPrintedBytes = 512;
+
 // Text from a server or a client, cut short and with everything but printable ASCII as "?", so
 // that it is safe in a header, a table or a terminal.
-[[nodiscard]] std::string printable(std::string_view text, std::size_t limit = 512);
+[[nodiscard]] std::string printable(std::string_view text, std::size_t limit = kMaxPrintedBytes);
 
 }  // namespace bloomfront

@@ -110,7 +110,7 @@ Millis CrawlState::crawl_delay(OriginId origin) const {
 
 void CrawlState::finish(OriginId origin, Ticket ticket, const Entry& entry, const Ending& ending) {
   const std::string_view name = queues[origin].name;
-  records_.append(storage.records(), name, entry, ending, now.wall);
+  encode_record(storage.records(), name, entry, ending, now.wall);
   if (ending.outcome == Outcome::kFetched) {
     ++tally.fetched;
     ++tally.statuses.at(ending.status < 600 ? ending.status / 100 : 0);

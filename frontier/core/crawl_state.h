@@ -93,7 +93,6 @@ struct CrawlState {
   std::string first_skip;  // Of this run: "URL: rule".
 
  private:
-  RecordWriter records_;
   std::string stored_progress_;
 };
 

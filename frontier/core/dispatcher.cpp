@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "frontier/core/look_ahead.h"
+
 namespace bloomfront {
 namespace {
 
-constexpr std::size_t kEntriesPerDispatch = 8192;
+constexpr std::size_t kEntriesPerDispatch = 2048;
 // An origin with this many URLs waiting for a retry is given no new ones.
 constexpr std::size_t kMaxWaitingRetries = 256;
 // One turn in this many goes to the backlog while revisits wait.
@@ -15,9 +17,12 @@ constexpr std::uint64_t kBacklogShare = 4;
 
 void Dispatcher::dispatch() {
   make_room_for_suspects();
+  std::size_t turn = 0;
   for (budget_ = kEntriesPerDispatch; budget_ > 0; budget_ -= budget_ > 0 ? 1 : 0) {
     Session* const session = crawl_.workers.next_with_room(reserved_);
     if (session == nullptr) return;
+    look_ahead<Touches::kFront>(
+        crawl_, turn++, [&](std::size_t turns) { return crawl_.politeness.upcoming(turns); });
     const std::optional<OriginId> origin = crawl_.politeness.next_turn(crawl_.now.steady);
     if (!origin) return;
     serve(*origin, *session);
@@ -86,9 +91,11 @@ bool Dispatcher::send_errand(OriginId id, Session& session) {
   auto errand = std::make_unique<RobotsErrand>(std::move(found->second.back()));
   found->second.pop_back();
   if (found->second.empty()) crawl_.errands.erase(found);
-  url_ = errand->url;
+  message_.Clear();
+  message_.set_url(errand->url);
+  message_.set_kind(wire::Lease::ROBOTS);
   Session& chosen = crawl_.workers.prefer(crawl_.politeness.last_worker(id), session, reserved_);
-  send(id, {.errand = std::move(errand)}, chosen).set_kind(wire::Lease::ROBOTS);
+  send(id, {.errand = std::move(errand)}, chosen);
   return true;
 }
 
@@ -139,8 +146,11 @@ LaneId Dispatcher::choose_lane(const Origin& origin) const {
   return 0;
 }
 
-// The scope may have narrowed since the entry was queued. This also leaves its URL in `url_`.
+// The entry was in scope when it was queued, but perhaps under other settings or another list.
 std::optional<Ending> Dispatcher::out_of_scope(OriginId id, const Entry& entry) {
+  if (!crawl_.identity.narrowed && !crawl_.cluster && crawl_.options.blocklists.empty()) {
+    return std::nullopt;
+  }
   url_.assign(crawl_.queues[id].name).append(entry.target);
   const UrlView url = parse_url(url_, scratch_).value();
   const auto verdict = crawl_.scope.refuses(url, entry);
@@ -168,32 +178,34 @@ void Dispatcher::send_page(OriginId id, const Choice& choice, Session& next) {
     }
     session->solitary = true;
   }
+  // The entry points into its lane, so it is read before it is taken.
+  const Entry& entry = choice.entry;
+  message_.Clear();
+  message_.mutable_url()->append(crawl_.queues[id].name).append(entry.target);
+  message_.set_kind(entry.sitemap ? wire::Lease::SITEMAP : wire::Lease::PAGE);
+  message_.set_seed(entry.seed);
+  if (!entry.etag.empty()) message_.mutable_if_none_match()->assign(entry.etag);
+  if (!entry.last_modified.empty())
+    message_.mutable_if_modified_since()->assign(entry.last_modified);
   Taken& taken = choice.retry != nullptr ? *choice.retry : crawl_.queues.take(id, choice.lane);
   taken.leased = true;
-  const Entry entry = Entry::decode(taken.entry);
-  wire::Lease& lease = send(id, {.ticket = taken.ticket}, *session);
-  lease.set_kind(entry.sitemap ? wire::Lease::SITEMAP : wire::Lease::PAGE);
-  lease.set_seed(entry.seed);
-  if (!entry.etag.empty()) lease.mutable_if_none_match()->assign(entry.etag);
-  if (!entry.last_modified.empty()) lease.mutable_if_modified_since()->assign(entry.last_modified);
+  send(id, {.ticket = taken.ticket}, *session);
 }
 
-wire::Lease& Dispatcher::send(OriginId id, Lease lease, Session& session) {
-  lease.origin = id;
-  lease.start = crawl_.now.steady;
-  wire::Lease& message = crawl_.workers.grant(session, std::move(lease));
-  message.mutable_url()->assign(url_);
+void Dispatcher::send(OriginId id, Lease lease, Session& session) {
   const std::string_view origin = crawl_.queues[id].name;
   if (crawl_.settings.fetch.allow_private) {
-    message.set_reach(wire::Lease::ANY);
+    message_.set_reach(wire::Lease::ANY);
   } else if (crawl_.scope.spelt_out(origin)) {
-    message.set_reach(wire::Lease::PRIVATE);
+    message_.set_reach(wire::Lease::PRIVATE);
   }
-  crawl_.secrets.add_headers(origin, message);
+  crawl_.secrets.add_headers(origin, message_);
+  lease.origin = id;
+  lease.start = crawl_.now.steady;
+  crawl_.workers.grant(session, std::move(lease), message_);
   crawl_.politeness.last_worker(id) = static_cast<std::uint32_t>(session.id);
   crawl_.politeness.started(id, crawl_.crawl_delay(id), crawl_.now.steady);
   crawl_.wake(id);
-  return message;
 }
 
 }  // namespace bloomfront

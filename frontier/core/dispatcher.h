@@ -34,7 +34,8 @@ class Dispatcher {
   [[nodiscard]] std::optional<Ending> out_of_scope(OriginId id, const Entry& entry);
   void drop(OriginId id, const Choice& choice, const Ending& ending);
   void send_page(OriginId id, const Choice& choice, Session& next);
-  wire::Lease& send(OriginId id, Lease lease, Session& session);
+  // Completes `message_` and sends it.
+  void send(OriginId id, Lease lease, Session& session);
   void make_room_for_suspects();
 
   CrawlState& crawl_;
@@ -42,6 +43,7 @@ class Dispatcher {
   // Origins whose next URL may have killed a worker, and so waits for one that holds nothing else.
   std::deque<OriginId> suspects_;
   Session* reserved_ = nullptr;  // Gets no leases until it is idle. Chosen anew at each dispatch.
+  wire::Lease message_;
   std::string url_;
   std::string scratch_;
   std::string reason_;

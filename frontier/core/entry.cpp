@@ -21,8 +21,8 @@ void Entry::encode(std::string& out) const {
     flags |= static_cast<unsigned>(this->*kEntryFlags[bit]) << bit;
   }
   Encoder encoder(out);
-  encoder.number(flags).number(depth).text(target).text(parent);
-  if (rare) encoder.number(nesting).text(chain).text(etag).text(last_modified);
+  encoder.fields(flags, depth, target, parent);
+  if (rare) encoder.fields(nesting, chain, etag, last_modified);
 }
 
 std::string Entry::encoded() const {

@@ -138,12 +138,7 @@ std::optional<wire::Reply> Frontier::exchange(std::string_view peer, const wire:
                        "the frontier has restarted, or has given this worker's leases to another");
   }
   session->heard = crawl_.now.steady;
-  for (const wire::Report& report : exchange.reports()) {
-    if (const std::optional<Lease> lease = crawl_.workers.release(*session, report.lease())) {
-      reports_.take(*lease, report);
-      ++session->reported;
-    }
-  }
+  reports_.take_all(*session, exchange.reports());
 
   if (exchange.leaving()) {
     if (!exchange.fatal_error().empty() && session->name.starts_with(kLocalWorkerPrefix)) {

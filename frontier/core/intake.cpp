@@ -1,6 +1,7 @@
 #include "frontier/core/intake.h"
 
 #include "frontier/core/lines.h"
+#include "frontier/core/look_ahead.h"
 
 namespace bloomfront {
 namespace {
@@ -132,24 +133,42 @@ void Intake::admit(Offer& offer) {
   offer.result.seen += candidates_.size() - count;
   crawl_.tally.admitted += count;
 
-  Entry entry = offer.model;
-  std::string_view last_origin;
-  OriginId origin = 0;
-  for (std::size_t i = 0; i < candidates_.size(); ++i) {
-    if (admitted_[i] == 0) continue;
-    if (candidates_[i].origin != last_origin) {
-      last_origin = candidates_[i].origin;
-      origin = crawl_.origin_id(last_origin);
-      entry.parent = shorten_parent(offer.model.parent, last_origin);
-    }
-    entry.target = candidates_[i].target;
-    entry.expiring = !expiring_.empty() && expiring_[i] != 0;
-    crawl_.enqueue(origin, offer.lane, entry);
-  }
+  if (count > 0) enqueue_admitted(offer);
   candidates_.clear();
   fingerprints_.clear();
   expiring_.clear();
   rewritten_.clear();
+}
+
+void Intake::enqueue_admitted(const Offer& offer) {
+  const OriginIndex& index = crawl_.queues.index();
+  runs_.clear();
+  for (std::size_t i = 0; i < candidates_.size(); ++i) {
+    if (admitted_[i] == 0) continue;
+    if (runs_.empty() || candidates_[runs_.back().first].origin != candidates_[i].origin) {
+      index.prefetch(runs_.emplace_back(Run{i, OriginIndex::hash(candidates_[i].origin)}).hash);
+    }
+    runs_.back().last = i;
+  }
+  for (Run& run : runs_) run.guess = index.find(run.hash, [](OriginId) { return true; });
+
+  Entry entry = offer.model;
+  for (std::size_t at = 0; at < runs_.size(); ++at) {
+    look_ahead<Touches::kBack>(crawl_, at, [&](std::size_t steps) {
+      return at + steps < runs_.size() ? runs_[at + steps].guess : std::nullopt;
+    });
+    const Run& run = runs_[at];
+    const std::string_view name = candidates_[run.first].origin;
+    const OriginId origin =
+        run.guess && crawl_.queues[*run.guess].name == name ? *run.guess : crawl_.origin_id(name);
+    entry.parent = shorten_parent(offer.model.parent, name);
+    for (std::size_t i = run.first; i <= run.last; ++i) {
+      if (admitted_[i] == 0) continue;
+      entry.target = candidates_[i].target;
+      entry.expiring = !expiring_.empty() && expiring_[i] != 0;
+      crawl_.enqueue(origin, offer.lane, entry);
+    }
+  }
 }
 
 void Intake::forward(ShardId owner, const Offer& offer) {

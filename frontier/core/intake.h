@@ -46,17 +46,26 @@ class Intake {
     std::string_view origin;
     std::string_view target;
   };
+  // Admitted candidates in a row that share an origin.
+  struct Run {
+    std::size_t first = 0;
+    OriginIndex::Hash hash = 0;
+    std::size_t last = 0;
+    std::optional<OriginId> guess = {};  // By the hash alone.
+  };
 
   Result add(std::string_view urls, Offer offer);
   void consider(std::string_view line, Offer& offer);
   [[nodiscard]] std::optional<ShardId> other_owner(const UrlView& url) const;
   void refuse(const Scope::Verdict& verdict, Offer& offer);
   void admit(Offer& offer);
+  void enqueue_admitted(const Offer& offer);
   void forward(ShardId owner, const Offer& offer);
   void share_roots();
 
   CrawlState& crawl_;
   std::vector<Candidate> candidates_;
+  std::vector<Run> runs_;
   std::vector<Fingerprint> fingerprints_;
   std::vector<std::uint8_t> expiring_;
   std::vector<std::uint8_t> admitted_;

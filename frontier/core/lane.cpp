@@ -15,23 +15,29 @@ Key block_key(const Lane::Place& place, std::uint32_t block) {
 }  // namespace
 
 void Lane::push(std::string_view framed) {
+  // Tails are most of a frontier's memory, and doubling would leave a third of it empty.
+  if (const std::size_t needed = tail_.size() + framed.size(); needed > tail_.capacity()) {
+    tail_.reserve(needed + needed / 4 + (tail_.empty() ? 0 : framed.size()));
+  }
   tail_.insert(tail_.end(), framed.begin(), framed.end());
   ++size_;
 }
 
 std::string_view Lane::unread(const Place& place) {
-  if (head_block_ == next_block_) {
-    return std::string_view(tail_.data(), tail_.size()).substr(head_offset_);
-  }
+  if (in_tail()) return std::string_view(tail_.data(), tail_.size()).substr(head_offset_);
   if (!head_) {
-    auto block = std::make_unique<std::string>();
-    if (!place.storage.get(block_key(place, head_block_), *block)) {
+    if (!place.storage.get(block_key(place, head_block_), place.cache.scratch)) {
       throw std::runtime_error("the store is damaged: a block of a queue is missing");
     }
-    place.cached_bytes += block->size();
-    head_ = std::move(block);
+    cache_head(place, place.cache.scratch);
   }
-  return std::string_view(*head_).substr(head_offset_);
+  return std::string_view(head_.get(), head_size_).substr(head_offset_);
+}
+
+void Lane::cache_head(const Place& place, std::string_view block) {
+  head_ = std::make_unique_for_overwrite<char[]>(block.size());
+  head_size_ = static_cast<std::uint32_t>(block.copy(head_.get(), block.size()));
+  place.cache.bytes += head_size_;
 }
 
 std::string_view Lane::front(const Place& place) { return Decoder(unread(place)).text(); }
@@ -44,7 +50,7 @@ void Lane::pop(const Place& place) {
   head_offset_ += static_cast<std::uint32_t>(bytes.size() - in.rest().size());
   if (!in.done()) return;
   head_offset_ = 0;
-  if (head_block_ == next_block_) {
+  if (in_tail()) {
     tail_ = std::vector<char>();
   } else {
     ++head_block_;
@@ -53,7 +59,7 @@ void Lane::pop(const Place& place) {
 }
 
 void Lane::release_cache(const Place& place) {
-  if (head_) place.cached_bytes -= head_->size();
+  place.cache.bytes -= std::exchange(head_size_, 0);
   head_.reset();
 }
 
@@ -62,16 +68,19 @@ void Lane::checkpoint(const Place& place, Encoder& out) {
     place.storage.erase(block_key(place, first_block_));
   }
   std::string_view rest(tail_.data(), tail_.size());
-  if (head_block_ == next_block_) rest.remove_prefix(std::exchange(head_offset_, 0));
+  // A lane that is being read would want its first block back at once.
+  bool keep_first = in_tail() && head_offset_ > 0;
+  if (in_tail()) rest.remove_prefix(std::exchange(head_offset_, 0));
   while (!rest.empty()) {
     Decoder items(rest);
     while (!items.done() && rest.size() - items.rest().size() < kBlockBytes) items.text();
-    place.storage.put(block_key(place, next_block_++),
-                      rest.substr(0, rest.size() - items.rest().size()));
+    const std::string_view block = rest.substr(0, rest.size() - items.rest().size());
+    place.storage.put(block_key(place, next_block_++), block);
+    if (std::exchange(keep_first, false) && !place.cache.full()) cache_head(place, block);
     rest = items.rest();
   }
   tail_ = std::vector<char>();
-  out.number(size_).number(head_block_).number(next_block_).number(head_offset_);
+  out.fields(size_, head_block_, next_block_, head_offset_);
 }
 
 void Lane::restore(Decoder& in) {

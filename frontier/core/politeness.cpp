@@ -9,6 +9,9 @@
 namespace bloomfront {
 namespace {
 
+constexpr std::size_t kGroupsAhead =
+    4 * kPrefetchBurst;  // Further than upcoming() is asked to look.
+
 template <typename Narrow>
 Narrow saturate(std::uint64_t value) {
   return static_cast<Narrow>(std::min<std::uint64_t>(value, std::numeric_limits<Narrow>::max()));
@@ -103,6 +106,7 @@ std::optional<OriginId> Politeness::next_turn(Instant now) {
   while (!line_.empty()) {
     const GroupId id = line_.front();
     line_.pop_front();
+    if (line_.size() > kGroupsAhead) prefetch(&groups_[line_[kGroupsAhead]]);
     Group& group = groups_[id];
     if (!group.in_line) continue;
     if (group.first == kNone || group.in_flight >= group.connections) {

@@ -12,6 +12,7 @@
 #include "config/settings.h"
 #include "frontier/core/now.h"
 #include "frontier/core/origin.h"
+#include "frontier/core/prefetch.h"
 
 namespace bloomfront {
 
@@ -41,6 +42,15 @@ class Politeness {
   void started(OriginId origin, Millis crawl_delay, Instant now);
   void ended(OriginId origin, Millis crawl_delay, Instant now);
   void hold_until(OriginId origin, Instant time);
+
+  // A guess at the origin whose turn comes `turns` from now, for prefetching.
+  [[nodiscard]] std::optional<OriginId> upcoming(std::size_t turns) const {
+    if (turns >= line_.size()) return std::nullopt;
+    const OriginId first = groups_[line_[turns]].first;
+    return first == kNone ? std::nullopt : std::optional(first);
+  }
+  void prefetch_seat(OriginId origin) const { prefetch(&seats_[origin]); }
+  void prefetch_group(OriginId origin) const { prefetch(&group_of(origin)); }
 
   // When next_turn() may next give something, without any other event.
   [[nodiscard]] std::optional<Instant> next_due() const;

@@ -6,9 +6,14 @@
 namespace bloomfront {
 namespace {
 
-void encode_facts(Encoder& out, const OriginFacts& facts) {
-  out.time(facts.not_before).time(facts.robots_time).number(facts.crawl_delay_ms);
-  out.number((facts.answered ? 1U : 0U) | (facts.has_robots ? 2U : 0U));
+constexpr std::size_t kMaxSpareLists = 16'384;
+constexpr std::size_t kMaxSpareEntryBytes = 512;
+
+// Calls `write` with the stored fields.
+template <typename Write>
+void encode_facts(const OriginFacts& facts, const Write& write) {
+  write(facts.not_before.time_since_epoch().count(), facts.robots_time.time_since_epoch().count(),
+        facts.crawl_delay_ms, (facts.answered ? 1U : 0U) | (facts.has_robots ? 2U : 0U));
 }
 
 OriginFacts decode_facts(Decoder& in) {
@@ -17,10 +22,6 @@ OriginFacts decode_facts(Decoder& in) {
   facts.answered = (flags & 1U) != 0;
   facts.has_robots = (flags & 2U) != 0;
   return facts;
-}
-
-void encode_attempts(Encoder& out, const Taken& taken) {
-  out.number(taken.failures).number(taken.crashes);
 }
 
 void decode_attempts(Decoder& in, Taken& taken) {
@@ -37,7 +38,7 @@ Queues::Queues(Storage& storage, const Limits& limits) : storage_(storage), limi
   });
   storage_.read_log([&](std::uint64_t batch, std::string_view record) { replay(batch, record); });
   index_.reserve(origin_count_);
-  for (OriginId id = 0; id < origin_count_; ++id) index_.insert(id);
+  for (OriginId id = 0; id < origin_count_; ++id) index_.add(OriginIndex::hash(at(id).name), id);
 
   // The sweep goes on from the page that holds the log back.
   for (std::size_t number = 0; number < pages_.size(); ++number) {
@@ -48,23 +49,26 @@ Queues::Queues(Storage& storage, const Limits& limits) : storage_(storage), limi
 }
 
 std::optional<OriginId> Queues::find(std::string_view name) const {
-  const auto found = index_.find(name);
-  return found == index_.end() ? std::nullopt : std::optional(*found);
+  return index_.find(OriginIndex::hash(name),
+                     [&](OriginId id) { return (*this)[id].name == name; });
 }
 
 OriginId Queues::find_or_add(std::string_view name) {
   if (const auto found = find(name)) return *found;
   const OriginId id = origin_count_;
-  if (id % kPageOrigins == 0) page_of(id).clean_through = storage_.batch() - 1;
-  change(Op::kAdd, id, [&](Encoder& out) { out.text(name); });
-  index_.insert(id);
+  if (id % kPageOrigins == 0) {
+    page_of(id).clean_through = storage_.batch() - 1;
+    page_of(id).swept_at = logged_bytes_;
+  }
+  change(Op::kAdd, id, name);
+  index_.add(OriginIndex::hash(name), id);
   return id;
 }
 
 void Queues::push(OriginId id, LaneId lane, const Entry& entry) {
   scratch_.clear();
   entry.encode(scratch_);
-  change(Op::kPush, id, [&](Encoder& out) { out.number(lane).text(scratch_); });
+  change(Op::kPush, id, lane, scratch_);
 }
 
 Entry Queues::front(OriginId id, LaneId lane) {
@@ -72,7 +76,7 @@ Entry Queues::front(OriginId id, LaneId lane) {
 }
 
 Taken& Queues::take(OriginId id, LaneId lane) {
-  change(Op::kTake, id, [&](Encoder& out) { out.number(lane); });
+  change(Op::kTake, id, lane);
   return at(id).taken.back();
 }
 
@@ -87,16 +91,15 @@ Taken& Queues::taken(OriginId id, Ticket ticket) {
 }
 
 void Queues::note_attempts(OriginId id, const Taken& taken) {
-  change(Op::kAttempts, id,
-         [&](Encoder& out) { encode_attempts(out.number(taken.ticket), taken); });
+  change(Op::kAttempts, id, taken.ticket, taken.failures, taken.crashes);
 }
 
 void Queues::finish(OriginId id, Ticket ticket, bool counts_as_page) {
-  change(Op::kFinish, id, [&](Encoder& out) { out.number(ticket).number(counts_as_page ? 1 : 0); });
+  change(Op::kFinish, id, ticket, counts_as_page);
 }
 
 void Queues::set_facts(OriginId id, const OriginFacts& facts) {
-  change(Op::kFacts, id, [&](Encoder& out) { encode_facts(out, facts); });
+  encode_facts(facts, [&](auto... fields) { change(Op::kFacts, id, fields...); });
 }
 
 Queues::Page& Queues::page_of(OriginId id) {
@@ -112,7 +115,7 @@ Lane& Queues::lane_of(OriginId id, LaneId lane) {
 }
 
 Lane::Place Queues::place(OriginId id, LaneId lane) {
-  return {storage_, std::uint64_t{id} << 8 | lane, cached_bytes_};
+  return {storage_, std::uint64_t{id} << 8 | lane, cache_};
 }
 
 void Queues::name_origin(OriginId id, std::string_view name) {
@@ -122,14 +125,12 @@ void Queues::name_origin(OriginId id, std::string_view name) {
   origin_count_ = std::max(origin_count_, id + 1);
 }
 
-template <typename Fields>
-void Queues::change(Op op, OriginId id, const Fields& fields) {
+template <typename... Fields>
+void Queues::change(Op op, OriginId id, const Fields&... fields) {
   const std::size_t begin = log_.size();
-  Encoder out(log_);
-  out.number(std::uint64_t{id} << 3 | static_cast<unsigned>(op));
-  const std::size_t fields_begin = log_.size();
-  fields(out);
-  Decoder in(std::string_view(log_).substr(fields_begin));
+  Encoder(log_).fields(std::uint64_t{id} << 3 | static_cast<unsigned>(op), fields...);
+  Decoder in(std::string_view(log_).substr(begin));
+  in.number();
   apply(op, id, in);
 
   std::size_t& logged = pages_[id / kPageOrigins]->log_bytes;
@@ -154,34 +155,61 @@ void Queues::apply(Op op, OriginId id, Decoder& in) {
       ++untaken_;
       break;
     }
-    case Op::kTake: {
-      const auto lane_id = in.number<LaneId>();
-      Lane& lane = lane_of(id, lane_id);
-      const Lane::Place where = place(id, lane_id);
-      const Ticket ticket = origin.taken.empty() ? 0 : origin.taken.back().ticket + 1;
-      origin.taken.push_back({std::string(lane.front(where)), ticket});
-      lane.pop(where);
-      if (cached_bytes_ > limits_.cached_bytes) lane.release_cache(where);
-      ++origin.turns;
-      --untaken_;
-      ++taken_;
+    case Op::kTake:
+      apply_take(id, in.number<LaneId>());
       break;
-    }
     case Op::kAttempts:
       decode_attempts(in, taken(id, in.number<Ticket>()));
       break;
-    case Op::kFinish: {
-      const Taken& finished = taken(id, in.number<Ticket>());
-      origin.taken.erase(origin.taken.begin() + (&finished - origin.taken.data()));
-      if (origin.taken.empty()) origin.taken = std::vector<Taken>();
+    case Op::kFinish:
+      apply_finish(id, in.number<Ticket>());
       origin.pages += in.number();
-      --taken_;
       break;
-    }
     case Op::kFacts:
       origin.facts = decode_facts(in);
       break;
   }
+}
+
+void Queues::apply_take(OriginId id, LaneId lane_id) {
+  Origin& origin = at(id);
+  Lane& lane = lane_of(id, lane_id);
+  const Lane::Place where = place(id, lane_id);
+  const std::string_view entry = lane.front(where);
+  const Ticket ticket = origin.taken.empty() ? 0 : origin.taken.back().ticket + 1;
+  if (origin.taken.empty() && !spare_.empty()) {
+    origin.taken = std::move(spare_.back());
+    spare_.pop_back();
+    if (const std::size_t left = spare_.size();
+        left % kPrefetchBurst == 0 && left >= 2 * kPrefetchBurst) {
+      for (std::size_t i = left - kPrefetchBurst; i < left; ++i) {
+        prefetch(spare_[i - kPrefetchBurst].data());
+        prefetch(spare_[i].front().entry.data());
+      }
+    }
+    Taken& reused = origin.taken.front();
+    reused = {std::move(reused.entry.assign(entry)), ticket};
+  } else {
+    origin.taken.push_back({std::string(entry), ticket});
+  }
+  lane.pop(where);
+  if (cache_.full()) lane.release_cache(where);
+  ++origin.turns;
+  --untaken_;
+  ++taken_;
+}
+
+void Queues::apply_finish(OriginId id, Ticket ticket) {
+  std::vector<Taken>& all = at(id).taken;
+  const Taken& finished = taken(id, ticket);
+  if (all.size() > 1) {
+    all.erase(all.begin() + (&finished - all.data()));
+  } else if (spare_.size() < kMaxSpareLists && finished.entry.capacity() <= kMaxSpareEntryBytes) {
+    spare_.push_back(std::exchange(all, {}));
+  } else {
+    all = std::vector<Taken>();
+  }
+  --taken_;
 }
 
 void Queues::skip(Op op, Decoder& in) {
@@ -210,18 +238,25 @@ void Queues::replay(std::uint64_t batch, std::string_view record) {
     if (page.log_bytes == 0) page.clean_through = batch - 1;
     apply(op, id, in);
     page.log_bytes += left - in.rest().size();
+    unsaved_bytes_ += left - in.rest().size();
   }
+  logged_bytes_ += record.size();
 }
 
 void Queues::end_batch() {
   if (log_.empty()) return;
   storage_.log(log_);
+  logged_bytes_ += log_.size();
+  unsaved_bytes_ += log_.size();
   const std::size_t sweep_bytes =
       std::min(limits_.sweep_bytes + limits_.sweep_bytes_per_origin * origin_count_,
                limits_.max_sweep_bytes);
-  const auto page_count = static_cast<double>(pages_.size());
-  const double share = static_cast<double>(log_.size()) / static_cast<double>(sweep_bytes);
-  pages_owed_ = std::min(pages_owed_ + share * page_count, page_count);
+  // The hand rests while it may, since a later checkpoint makes fewer blocks, and then catches up.
+  if (unsaved_bytes_ > sweep_bytes / 2 || logged_bytes_ - pages_[hand_]->swept_at > sweep_bytes) {
+    const auto page_count = static_cast<double>(pages_.size());
+    const double share = 2 * static_cast<double>(log_.size()) / static_cast<double>(sweep_bytes);
+    pages_owed_ = std::min(pages_owed_ + share * page_count, page_count);
+  }
   log_.clear();
 
   if (pages_owed_ < 1 && overfull_pages_.empty()) return;
@@ -229,6 +264,7 @@ void Queues::end_batch() {
   overfull_pages_.clear();
   for (; pages_owed_ >= 1; --pages_owed_) {
     checkpoint(hand_);
+    pages_[hand_]->swept_at = logged_bytes_;
     hand_ = (hand_ + 1) % pages_.size();
     ++pages_since_trim_;
   }
@@ -243,7 +279,8 @@ void Queues::end_batch() {
 void Queues::checkpoint(std::size_t page_number) {
   Page& page = *pages_[page_number];
   page.clean_through = storage_.batch();
-  if (std::exchange(page.log_bytes, 0) == 0) return;
+  if (page.log_bytes == 0) return;
+  unsaved_bytes_ -= std::exchange(page.log_bytes, 0);
 
   scratch_.clear();
   Encoder out(scratch_);
@@ -251,7 +288,8 @@ void Queues::checkpoint(std::size_t page_number) {
   const auto first = static_cast<OriginId>(page_number * kPageOrigins);
   for (OriginId id = first; id < std::min(first + kPageOrigins, origin_count_); ++id) {
     Origin& origin = at(id);
-    encode_facts(out.text(origin.name).number(origin.pages), origin.facts);
+    const std::uint64_t pages = origin.pages;
+    encode_facts(origin.facts, [&](auto... facts) { out.fields(origin.name, pages, facts...); });
     origin.ordinary.checkpoint(place(id, 0), out);
     out.number(origin.urgent ? origin.urgent->size() : 0);
     if (origin.urgent) {
@@ -261,7 +299,7 @@ void Queues::checkpoint(std::size_t page_number) {
     }
     out.number(origin.taken.size());
     for (const Taken& taken : origin.taken) {
-      encode_attempts(out.text(taken.entry).number(taken.ticket), taken);
+      out.fields(taken.entry, taken.ticket, taken.failures, taken.crashes);
     }
   }
   storage_.put(Key(Table::kPage, {page_number}), scratch_);

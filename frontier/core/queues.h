@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
-
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -11,6 +9,7 @@
 #include <vector>
 
 #include "frontier/core/origin.h"
+#include "frontier/core/origin_index.h"
 #include "frontier/core/storage.h"
 
 namespace bloomfront {
@@ -23,8 +22,8 @@ class Queues {
  public:
   struct Limits {
     // One sweep takes this much log. More for each origin keeps blocks from getting tiny.
-    std::size_t sweep_bytes = std::size_t{12} << 20;
-    std::size_t sweep_bytes_per_origin = 192;
+    std::size_t sweep_bytes = std::size_t{8} << 20;
+    std::size_t sweep_bytes_per_origin = 512;
     std::size_t max_sweep_bytes = std::size_t{256} << 20;
     std::size_t page_bytes = std::size_t{2} << 20;  // A page with more log does not wait.
     std::size_t cached_bytes = std::size_t{64} << 20;
@@ -43,6 +42,7 @@ class Queues {
   }
   [[nodiscard]] std::optional<OriginId> find(std::string_view name) const;
   OriginId find_or_add(std::string_view name);
+  [[nodiscard]] const OriginIndex& index() const { return index_; }
 
   void push(OriginId id, LaneId lane, const Entry& entry);
   // The entry that take() would give. It lasts until the origin next changes.
@@ -66,21 +66,7 @@ class Queues {
     std::array<Origin, kPageOrigins> origins;
     std::uint64_t clean_through = 0;  // The checkpoint holds every change up to this batch.
     std::size_t log_bytes = 0;        // Logged since.
-  };
-  // Hashes and compares ids by name, so that the index holds four bytes an origin.
-  struct ByName {
-    using is_transparent = void;
-    const Queues* queues;
-    [[nodiscard]] std::string_view name(OriginId id) const { return (*queues)[id].name; }
-    [[nodiscard]] static std::string_view name(std::string_view text) { return text; }
-    template <typename A>
-    std::size_t operator()(const A& a) const {
-      return absl::Hash<std::string_view>()(name(a));
-    }
-    template <typename A, typename B>
-    bool operator()(const A& a, const B& b) const {
-      return name(a) == name(b);
-    }
+    std::uint64_t swept_at = 0;       // `logged_bytes_` when the hand last passed.
   };
 
   Origin& at(OriginId id) { return pages_[id / kPageOrigins]->origins[id % kPageOrigins]; }
@@ -90,9 +76,11 @@ class Queues {
   void name_origin(OriginId id, std::string_view name);
 
   // A change is logged first and then applied from the log, so a replay cannot differ from it.
-  template <typename Fields>
-  void change(Op op, OriginId id, const Fields& fields);
+  template <typename... Fields>
+  void change(Op op, OriginId id, const Fields&... fields);
   void apply(Op op, OriginId id, Decoder& in);
+  void apply_take(OriginId id, LaneId lane_id);
+  void apply_finish(OriginId id, Ticket ticket);
   static void skip(Op op, Decoder& in);
   void replay(std::uint64_t batch, std::string_view record);
 
@@ -103,15 +91,19 @@ class Queues {
   Limits limits_;
   std::vector<std::unique_ptr<Page>> pages_;
   std::pmr::monotonic_buffer_resource names_;
-  absl::flat_hash_set<OriginId, ByName, ByName> index_{0, ByName{this}, ByName{this}};
+  OriginIndex index_;
   OriginId origin_count_ = 0;
   std::uint64_t untaken_ = 0;
   std::uint64_t taken_ = 0;
-  std::size_t cached_bytes_ = 0;
+  Lane::Cache cache_{limits_.cached_bytes};
+  // Lists of one finished entry, whose memory the next take() reuses.
+  std::vector<std::vector<Taken>> spare_;
 
   std::string log_;
   std::string scratch_;
   std::vector<std::size_t> overfull_pages_;
+  std::uint64_t logged_bytes_ = 0;
+  std::size_t unsaved_bytes_ = 0;  // The sum of all pages' `log_bytes`.
   std::size_t hand_ = 0;
   std::size_t pages_since_trim_ = 0;
   double pages_owed_ = 0;

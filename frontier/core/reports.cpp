@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "frontier/core/lines.h"
+#include "frontier/core/look_ahead.h"
 
 namespace bloomfront {
 namespace {
@@ -42,6 +43,25 @@ Ending answered(const wire::Report& report) {
 
 bool is_redirect(const wire::Report& report) {
   return report.status() / 100 == 3 && report.status() != 304 && !report.location().empty();
+}
+
+void Reports::take_all(Session& session,
+                       const google::protobuf::RepeatedPtrField<wire::Report>& reports) {
+  released_.clear();
+  for (int i = 0; i < reports.size(); ++i) {
+    if (i + 8 < reports.size()) session.leases.prefetch(reports[i + 8].lease());
+    if (std::optional<Lease> lease = crawl_.workers.release(session, reports[i].lease())) {
+      released_.emplace_back(std::move(*lease), &reports[i]);
+    }
+  }
+  session.reported += released_.size();
+  for (std::size_t at = 0; at < released_.size(); ++at) {
+    look_ahead<Touches::kTaken>(crawl_, at, [&](std::size_t steps) {
+      return at + steps < released_.size() ? std::optional(released_[at + steps].first.origin)
+                                           : std::nullopt;
+    });
+    take(released_[at].first, *released_[at].second);
+  }
 }
 
 void Reports::take(const Lease& lease, const wire::Report& report) {
@@ -149,7 +169,9 @@ void Reports::take_page(const Lease& lease, const wire::Report& report) {
 }
 
 void Reports::take_answer(const Lease& lease, const Entry& entry, const wire::Report& report) {
-  url_.assign(crawl_.queues[lease.origin].name).append(entry.target);
+  if (is_redirect(report) || !report.links().empty() || !report.sitemaps().empty()) {
+    url_.assign(crawl_.queues[lease.origin].name).append(entry.target);
+  }
   if (is_redirect(report)) return take_redirect(lease, entry, report);
   if (crawl_.tally.fetched == 0) findings_.dead_end = dead_end(report);
   Entry ended = entry;

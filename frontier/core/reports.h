@@ -20,13 +20,15 @@ class Reports {
 
   Reports(CrawlState& crawl, Intake& intake) : crawl_(crawl), intake_(intake) {}
 
-  void take(const Lease& lease, const wire::Report& report);
+  // Passes over a report whose lease the session does not hold.
+  void take_all(Session& session, const google::protobuf::RepeatedPtrField<wire::Report>& reports);
   // The lease's worker is gone. `crashed`: it died, perhaps of this URL. `alone`: it held no other.
   void take_back(const Lease& lease, bool crashed, bool alone);
 
   [[nodiscard]] const Findings& findings() const { return findings_; }
 
  private:
+  void take(const Lease& lease, const wire::Report& report);
   void take_page(const Lease& lease, const wire::Report& report);
   void take_answer(const Lease& lease, const Entry& entry, const wire::Report& report);
   void take_links(const Entry& entry, const wire::Report& report);
@@ -44,7 +46,8 @@ class Reports {
   CrawlState& crawl_;
   Intake& intake_;
   Findings findings_;
-  std::string url_;  // Of the entry being reported.
+  std::vector<std::pair<Lease, const wire::Report*>> released_;
+  std::string url_;  // Of the entry whose links are being taken.
   std::string scratch_;
 };
 

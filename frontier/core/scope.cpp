@@ -3,15 +3,39 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "filter/bloom/fingerprint.h"
+#include "filter/url/byte_vector.h"
 #include "filter/url/host.h"
 #include "frontier/core/origin.h"
 
 namespace bloomfront {
 
+namespace {
+
 using Span = Settings::Scope::Span;
+
+bool names_an_address(std::string_view host) {
+  // A canonical address ends in a digit or a bracket, which few names do.
+  return host == "localhost" || (host.back() < 'a' && is_ip_address(host));
+}
+
+std::size_t count_slashes(std::string_view path) {
+  // A test gives -1 in each lane that holds, and the multiplication adds up eight bytes.
+  const auto count = [](bytes::Vector vector) {
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(-(vector == '/'));
+    return (halves[0] + halves[1]) * 0x0101'0101'0101'0101 >> 56;
+  };
+  std::size_t total = 0;
+  for (; path.size() >= bytes::kLanes; path.remove_prefix(bytes::kLanes)) {
+    total += count(bytes::load(path.data()));
+  }
+  return total + count(bytes::load_short(path));
+}
+
+}  // namespace
 
 // Any number of patterns, tested in one pass.
 class Scope::Patterns {
@@ -59,36 +83,29 @@ std::uint64_t Scope::site_of(const UrlView& url) const {
   return hash(site.starts_with("www.") ? site.substr(4) : site);
 }
 
-std::optional<std::uint64_t> Scope::literal_address(std::string_view origin) const {
-  const std::string_view host = host_of(origin);
-  if (host != "localhost" && !is_ip_address(host)) return std::nullopt;
-  return hash(address_of(origin));
-}
-
 bool Scope::spelt_out(std::string_view origin) const {
-  if (addresses_.empty()) return false;
-  const auto address = literal_address(origin);
-  return address && addresses_.contains(*address);
+  return !addresses_.empty() && names_an_address(host_of(origin)) &&
+         addresses_.contains(hash(address_of(origin)));
 }
 
 void Scope::add_root(const UrlView& url, bool spelt_out) {
   const std::uint64_t site = site_of(url);
-  const std::string_view directory = url.path().substr(0, url.path().rfind('/') + 1);
+  const auto directory = [&] { return url.path().substr(0, url.path().rfind('/') + 1); };
   bool added = sites_.insert(site).second;
   if (added && settings_.span == Span::kDomain)
     domains_.insert(hash(registrable_domain(url.host())));
-  if (settings_.span == Span::kPrefix && !under_prefix(site, directory)) {
-    prefixes_.insert(fingerprint_of(directory, site).low);
+  if (settings_.span == Span::kPrefix && !under_prefix(site, directory())) {
+    prefixes_.insert(fingerprint_of(directory(), site).low);
     added = true;
   }
-  if (const auto address = spelt_out ? literal_address(url.root()) : std::nullopt) {
-    added |= addresses_.insert(*address).second;
+  if (spelt_out && names_an_address(url.host())) {
+    added |= addresses_.insert(hash(address_of(url.root()))).second;
   }
   if (!added) return;
   last_.name.clear();
   Encoder(new_roots_)
       .number(spelt_out ? 1 : 0)
-      .text(url.text.substr(0, url.path_begin + directory.size()));
+      .text(url.text.substr(0, url.path_begin + directory().size()));
 }
 
 void Scope::add_roots(std::string_view roots) {
@@ -118,8 +135,7 @@ bool Scope::under_prefix(std::uint64_t site, std::string_view path) const {
 
 bool Scope::repeats_segments(std::string_view path) const {
   const std::size_t limit = settings_.max_repeated_segments;
-  std::size_t slashes = 0;
-  for (const char c : path) slashes += c == '/' ? 1 : 0;
+  const std::size_t slashes = count_slashes(path);
   if (slashes <= limit) return false;
   std::vector<std::string_view> segments;
   segments.reserve(slashes);

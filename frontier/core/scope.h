@@ -59,7 +59,6 @@ class Scope {
 
   [[nodiscard]] std::uint64_t hash(std::string_view text) const;
   [[nodiscard]] std::uint64_t site_of(const UrlView& url) const;
-  [[nodiscard]] std::optional<std::uint64_t> literal_address(std::string_view origin) const;
   [[nodiscard]] bool under_prefix(std::uint64_t site, std::string_view path) const;
   [[nodiscard]] bool repeats_segments(std::string_view path) const;
   const LastOrigin& origin_facts(const UrlView& url);

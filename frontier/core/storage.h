@@ -79,7 +79,8 @@ class Storage {
   virtual void keep_log_from(std::uint64_t batch) = 0;
   virtual void read_log(const std::function<void(std::uint64_t, std::string_view)>& visit) = 0;
 
-  // Append here: the text reaches crawl.jsonl and links.tsv if and only if the batch commits.
+  // Append here, with encode_record() and as text. It reaches crawl.jsonl and links.tsv if and
+  // only if the batch commits.
   virtual std::string& records() = 0;
   virtual std::string& links() = 0;
 };

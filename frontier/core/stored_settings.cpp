@@ -65,14 +65,17 @@ struct FieldReader {
   }
 };
 
-// The directory's id, or nothing for a new crawl.
-std::optional<std::uint64_t> read_stored_settings(Storage& storage, Settings& settings) {
+// Nothing for a new crawl.
+std::optional<CrawlIdentity> read_stored_settings(Storage& storage, Settings& settings) {
   std::string record;
   if (!storage.get(meta_key(Meta::kSettings), record)) return std::nullopt;
   FieldReader reader{Decoder(record)};
-  const auto id = reader.in.raw<std::uint64_t>();
+  CrawlIdentity identity;
+  reader(identity.id);
+  reader(identity.narrowed);
   for_each_stored_field(settings, reader);
-  return id;
+  identity.seed = settings.filter.seed.value();
+  return identity;
 }
 
 bool contains_all(const std::vector<std::string>& all, const std::vector<std::string>& some) {
@@ -119,28 +122,30 @@ std::string_view altered(const Settings& before, const Settings& now) {
 CrawlIdentity adopt_settings(const Settings& settings, bool from_now, const CrawlIdentity& fresh,
                              Storage& storage) {
   Settings before;
-  const auto id = read_stored_settings(storage, before);
-  if (const auto key = id ? altered(before, settings) : ""; !key.empty()) {
+  const std::optional<CrawlIdentity> stored = read_stored_settings(storage, before);
+  if (const auto key = stored ? altered(before, settings) : ""; !key.empty()) {
     throw std::invalid_argument(fmt::format(
         "{} differs from the one that this crawl began with, and decides which URLs it has seen; "
         "set it as before, or use another --dir",
         key));
   }
-  if (const auto key = id && !from_now ? widened(before.scope, settings.scope) : ""; !key.empty()) {
+  if (const auto key = stored && !from_now ? widened(before.scope, settings.scope) : "";
+      !key.empty()) {
     throw std::invalid_argument(fmt::format(
         "{} is wider than in this crawl's last run, and the links refused then are gone; add "
         "--from-now to widen it for new links only, or use another --dir",
         key));
   }
 
-  const CrawlIdentity identity{
-      before.filter.seed.value_or(settings.filter.seed.value_or(fresh.seed)),
-      id.value_or(fresh.id)};
+  CrawlIdentity identity =
+      stored.value_or(CrawlIdentity{settings.filter.seed.value_or(fresh.seed), fresh.id});
+  identity.narrowed |= stored && !widened(settings.scope, before.scope).empty();
   Settings now = settings;
   now.filter.seed = identity.seed;
   std::string record;
   FieldWriter writer{Encoder(record)};
-  writer.out.raw(identity.id);
+  writer(identity.id);
+  writer(identity.narrowed);
   for_each_stored_field(std::as_const(now), writer);
   storage.put(meta_key(Meta::kSettings), record);
   return identity;

@@ -7,10 +7,11 @@
 
 namespace bloomfront {
 
-// What a crawl directory keeps from its first run.
+// What a crawl directory keeps from its earlier runs.
 struct CrawlIdentity {
   std::uint64_t seed = 0;  // Of its fingerprints.
   std::uint64_t id = 0;    // Tells directories apart, even those with one seed.
+  bool narrowed = false;   // Some run has narrowed the scope, so queued URLs may be outside it.
 };
 
 // Compares `settings` with those that the crawl last ran under, and stores them. Throws

@@ -2,10 +2,18 @@
 
 #include <algorithm>
 
+#include "frontier/core/prefetch.h"
+
 namespace bloomfront {
 namespace {
 
 std::uint32_t short_id(std::uint64_t id) { return static_cast<std::uint32_t>(id); }
+
+// The tag and length of an embedded protobuf message, whose bytes must follow.
+void start_field(std::string& out, unsigned field_number, std::size_t size) {
+  constexpr unsigned kLengthDelimited = 2;
+  Encoder(out).fields(field_number << 3 | kLengthDelimited, size);
+}
 
 }  // namespace
 
@@ -64,14 +72,21 @@ Session& Workers::prefer(std::uint32_t last, Session& next, const Session* reser
   return session.has_room() && &session != reserved && even ? session : next;
 }
 
-wire::Lease& Workers::grant(Session& session, Lease lease) {
+void Workers::grant(Session& session, Lease lease, wire::Lease& message) {
   lease.work = session.work_number;
   if (lease.errand) ++errands_in_flight_;
   session.leases.emplace(++next_lease_, std::move(lease));
+  if (next_lease_ % kPrefetchBurst == 0) {
+    for (std::size_t i = 1; i <= kPrefetchBurst; ++i) session.leases.prefetch(next_lease_ + i);
+  }
   ++in_flight_;
-  wire::Lease& message = *session.work.mutable_work()->add_leases();
   message.set_id(next_lease_);
-  return message;
+  // Encoded at once, so that thousands of leases are not thousands of objects.
+  const std::size_t size = message.ByteSizeLong();
+  start_field(session.granted, wire::Work::kLeasesFieldNumber, size);
+  const std::size_t begin = session.granted.size();
+  session.granted.resize(begin + size);
+  message.SerializeWithCachedSizesToArray(reinterpret_cast<std::uint8_t*>(&session.granted[begin]));
 }
 
 std::optional<Lease> Workers::release(Session& session, std::uint64_t lease_id) {
@@ -90,18 +105,23 @@ void Workers::send_work(Dismissed dismissed, std::vector<Outgoing>& out) {
     const bool finished =
         dismissed == Dismissed::kAll ||
         (dismissed == Dismissed::kLocal && session->name.starts_with(kLocalWorkerPrefix));
-    wire::Work& work = *session->work.mutable_work();
     if (session->unanswered.empty()) {
-      if (work.leases().empty() && !finished) continue;
+      if (session->granted.empty() && !finished) continue;
       session->unanswered.push_back(0);
     }
+    wire::Reply reply;
+    wire::Work work;
     work.set_session(session->id);
     work.set_finished(finished);
     for (const std::uint64_t request : session->unanswered) {
-      session->work.set_id(request);
+      reply.set_id(request);
       work.set_number(session->work_number++);
-      out.push_back({session->peer, session->work.SerializeAsString()});
-      work.clear_leases();
+      work.AppendToString(&session->granted);
+      std::string& bytes =
+          out.emplace_back(Outgoing{session->peer, reply.SerializeAsString()}).bytes;
+      start_field(bytes, wire::Reply::kWorkFieldNumber, session->granted.size());
+      bytes += session->granted;
+      session->granted.clear();
     }
     session->unanswered.clear();
   }

@@ -59,7 +59,7 @@ struct Session {
 
   std::uint64_t work_number = 1;          // Of the Work being filled.
   std::vector<std::uint64_t> unanswered;  // Exchanges to acknowledge.
-  wire::Reply work;
+  std::string granted;                    // That Work's leases, encoded.
 
   [[nodiscard]] bool has_room() const { return leases.size() < capacity && !solitary; }
 };
@@ -82,8 +82,8 @@ class Workers {
   // `last` where that costs no waiting and leaves the load even, and otherwise `next`.
   [[nodiscard]] Session& prefer(std::uint32_t last, Session& next, const Session* reserved);
 
-  // The message that the caller fills in.
-  wire::Lease& grant(Session& session, Lease lease);
+  // Gives `message` its id, and adds it to the session's next Work.
+  void grant(Session& session, Lease lease, wire::Lease& message);
   std::optional<Lease> release(Session& session, std::uint64_t lease_id);
   [[nodiscard]] std::uint64_t in_flight() const { return in_flight_; }
   [[nodiscard]] std::uint64_t pages_in_flight() const { return in_flight_ - errands_in_flight_; }

@@ -18,9 +18,8 @@
 namespace bloomfront {
 namespace {
 
-// One batch takes in messages up to these bounds, so that answers are never held back for long.
-constexpr std::size_t kMessagesPerBatch = 256;
-constexpr std::size_t kMessageBytesPerBatch = 256 << 10;
+// One batch takes in messages for this long, so that workers have answers to act on meanwhile.
+constexpr std::chrono::microseconds kMessageTimePerBatch{300};
 constexpr Millis kSnapshotPause{2};
 
 struct InterruptedWhileOpening {};
@@ -174,13 +173,11 @@ Summary Server::run() {
 }
 
 void Server::take_messages() {
-  std::size_t bytes = 0;
-  for (std::size_t count = 0; count < kMessagesPerBatch && bytes < kMessageBytesPerBatch; ++count) {
-    const std::optional<Listener::Message> message = listener_.receive();
-    if (!message) break;
-    bytes += message->bytes.size();
+  const Instant until = read_clocks().steady + kMessageTimePerBatch;
+  while (const std::optional<Listener::Message> message = listener_.receive()) {
     // Read for each, since a host's delay must not start before its fetch has ended.
     frontier_.receive(message->peer, message->bytes, read_clocks());
+    if (read_clocks().steady >= until) break;
   }
   for (const std::string& address : listener_.take_refusals()) {
     progress_.say("Refused a client at " + printable(address) +

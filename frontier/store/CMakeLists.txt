@@ -7,4 +7,10 @@ foreach(name snappy lz4 bz2 z zstd)
   list(APPEND codecs ${ROCKSDB_${name}})
 endforeach()
 
-bloomfront_library(store PUBLIC bloomfront_core PRIVATE ${ROCKSDB_ARCHIVE} ${codecs} fmt::fmt)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
+
+bloomfront_library(store PUBLIC bloomfront_core
+                   PRIVATE ${ROCKSDB_ARCHIVE} ${codecs} PkgConfig::ISAL fmt::fmt)
+# See fast_crc.cpp.
+set(crc32c _ZN7rocksdb6crc32c6ExtendEjPKcm)
+target_link_options(bloomfront_store INTERFACE LINKER:--wrap=${crc32c},--undefined=__wrap_${crc32c})

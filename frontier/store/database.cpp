@@ -2,7 +2,9 @@
 
 #include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
+#include <rocksdb/file_system.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/perf_level.h>
 #include <rocksdb/table.h>
 
 #include <system_error>
@@ -32,8 +34,27 @@ class Silence : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
+// RocksDB would write its options to a file, sync it and parse it again, three times for a new
+// store. Nothing reads that file, and by default a failure to write it is ignored.
+class WithoutOptionsFiles : public rocksdb::FileSystemWrapper {
+ public:
+  WithoutOptionsFiles() : FileSystemWrapper(rocksdb::FileSystem::Default()) {}
+  [[nodiscard]] const char* Name() const override { return "WithoutOptionsFiles"; }
+  rocksdb::IOStatus NewWritableFile(const std::string& path, const rocksdb::FileOptions& options,
+                                    std::unique_ptr<rocksdb::FSWritableFile>* file,
+                                    rocksdb::IODebugContext* context) override {
+    return std::filesystem::path(path).filename().string().starts_with("OPTIONS-")
+               ? rocksdb::IOStatus::NotSupported()
+               : target()->NewWritableFile(path, options, file, context);
+  }
+};
+
 rocksdb::DBOptions database_options(bool create) {
+  static rocksdb::Env* const env =
+      rocksdb::NewCompositeEnv(std::make_shared<WithoutOptionsFiles>()).release();
   rocksdb::DBOptions options;
+  options.env = env;
+  options.fail_if_options_file_error = false;
   options.create_if_missing = options.create_missing_column_families = create;
   options.info_log = std::make_shared<Silence>();
   options.allow_fallocate = false;
@@ -51,7 +72,7 @@ rocksdb::DBOptions database_options(bool create) {
 
 std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
   rocksdb::BlockBasedTableOptions table;
-  table.checksum = rocksdb::kXXH3;  // Debian's build has no hardware CRC32C.
+  table.checksum = rocksdb::kXXH3;
   table.block_cache = rocksdb::NewLRUCache(8 * kMiB, 0);
 
   rocksdb::ColumnFamilyOptions ascending;
@@ -63,6 +84,9 @@ std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
   rocksdb::ColumnFamilyOptions state;
   state.write_buffer_size = 4 * kMiB;
   state.max_write_buffer_number = 3;
+  // Spares most reads of a queue's block a search of each memtable.
+  state.memtable_whole_key_filtering = true;
+  state.memtable_prefix_bloom_size_ratio = 0.02;
   state.compression = rocksdb::kLZ4Compression;
   state.level_compaction_dynamic_level_bytes = true;
   state.target_file_size_base = 32 * kMiB;
@@ -113,7 +137,8 @@ struct Database::Impl {
 Database::Database(const Directory& directory, bool read_only)
     : impl_(std::make_unique<Impl>(directory)) {
   const std::filesystem::path path = directory.path() / "state";
-  const rocksdb::DBOptions options = database_options(directory.synced_batch() == 0);
+  const rocksdb::DBOptions options = database_options(directory.synced().batch == 0);
+  rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
   rocksdb::DB* db = nullptr;
   if (read_only) {
     impl_->check(

@@ -19,9 +19,9 @@ struct flock whole_file_lock() {
   return {.l_type = F_WRLCK, .l_whence = SEEK_SET};
 }
 
-std::string format_record(std::uint32_t version, std::uint64_t synced_batch) {
+std::string format_record(std::uint32_t version, const Directory::Synced& synced) {
   std::string record(kFormatMagic);
-  Encoder(record).raw(version).raw(synced_batch);
+  Encoder(record).raw(version).raw(synced);
   Encoder(record).raw(fingerprint_of(record, 0).low);
   return record;
 }
@@ -66,14 +66,14 @@ void Directory::read_format() {
   const std::string record(std::istreambuf_iterator<char>(in), {});
   // The file is made after the database, so a crash can leave it missing or empty.
   if (record.empty()) return;
-  if (!record.starts_with(kFormatMagic) || record.size() < format_record(0, 0).size()) {
+  if (!record.starts_with(kFormatMagic) || record.size() < format_record(0, {}).size()) {
     refuse_as_damaged("its file `format` is not a crawl's");
   }
   Decoder fields(std::string_view(record).substr(kFormatMagic.size()));
   const auto version = fields.raw<std::uint32_t>();
-  synced_batch_ = fields.raw<std::uint64_t>();
+  synced_ = fields.raw<Synced>();
   // Later versions keep this much of the file as it is.
-  if (!record.starts_with(format_record(version, synced_batch_))) {
+  if (!record.starts_with(format_record(version, synced_))) {
     refuse_as_damaged("its file `format` fails its checksum");
   }
   if (version > kCrawlFormatVersion) {
@@ -83,13 +83,13 @@ void Directory::read_format() {
   }
 }
 
-void Directory::set_synced_batch(std::uint64_t batch) {
+void Directory::set_synced(const Synced& synced) {
   const bool first = !format_;
   if (first) format_.emplace(path_ / "format", O_WRONLY | O_CREAT);
   // One sector, so it is never torn. A lost update only leaves an older batch, which is still true.
-  const std::string record = format_record(kCrawlFormatVersion, batch);
+  const std::string record = format_record(kCrawlFormatVersion, synced);
   format_->write_at(0, record.data(), record.size());
-  if (first) format_->sync();
+  if (first) sync_format();
 }
 
 void Directory::refuse_as_damaged(std::string_view cause) const {

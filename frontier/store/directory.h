@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "filter/bloom/file.h"
+#include "frontier/store/output_files.h"
 
 namespace bloomfront {
 
@@ -16,6 +17,7 @@ inline constexpr std::uint32_t kCrawlFormatVersion = 1;
 class Directory {
  public:
   enum class Access : std::uint8_t { kOwn, kRead };
+  using Synced = OutputFiles::Mark;
 
   // kOwn creates the directory and locks it until this is destroyed. Throws if another process has
   // it, or if its format is damaged or newer.
@@ -26,9 +28,11 @@ class Directory {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] bool read_only() const { return !lock_; }
-  // As found on opening; 0 for a new directory.
-  [[nodiscard]] std::uint64_t synced_batch() const { return synced_batch_; }
-  void set_synced_batch(std::uint64_t batch);
+  // As found on opening; batch 0 for a new directory.
+  [[nodiscard]] const Synced& synced() const { return synced_; }
+  // A power cut may bring back an earlier one, unless sync_format() follows.
+  void set_synced(const Synced& synced);
+  void sync_format() const { format_->sync(); }
 
   [[noreturn]] void refuse_as_damaged(std::string_view cause) const;
 
@@ -38,7 +42,7 @@ class Directory {
   std::filesystem::path path_;
   std::optional<File> lock_;
   std::optional<File> format_;
-  std::uint64_t synced_batch_ = 0;
+  Synced synced_;
 };
 
 }  // namespace bloomfront

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace bloomfront {
 namespace {
 
-// A batch's keys in Table::kLog: its redo record, then the text of each file.
+// A batch's keys in Table::kLog: its redo record, then what it adds to each output file.
 constexpr std::uint64_t kRedoPart = 0;
 std::uint64_t file_part(std::size_t index) { return 1 + index; }
 
@@ -14,15 +16,11 @@ std::uint64_t file_part(std::size_t index) { return 1 + index; }
 Store::Store(Directory& directory)
     : directory_(directory),
       database_(verified(directory_), directory_.read_only()),
-      files_{AppendedFile(directory.path() / "crawl.jsonl"),
-             AppendedFile(directory.path() / "links.tsv")},
+      files_(directory.path()),
       position_(read_position(database_)) {
   journal_.resume_at(position_.journal_size);
   if (directory_.read_only()) return;
-  files_[0].create();
-  for (std::size_t index = 0; index < kFiles; ++index) mend_file(index);
-  // The files hold that text now, perhaps at other offsets, so it must not be appended again.
-  if (position_.batch > 0) directory_.set_synced_batch(position_.batch);
+  mend_files();
   write_batch();
   sync();
 }
@@ -35,30 +33,29 @@ Store::Position Store::read_position(const Database& database) {
 
 // Opening for writing rewrites files, so a store is first checked without that.
 const Directory& Store::verified(const Directory& directory) {
-  if (directory.synced_batch() == 0) return directory;
+  if (directory.synced().batch == 0) return directory;
   const Database database(directory, true);
-  if (const std::uint64_t found = read_position(database).batch; found < directory.synced_batch()) {
+  if (const std::uint64_t found = read_position(database).batch; found < directory.synced().batch) {
     directory.refuse_as_damaged(fmt::format("its log ends at batch {}, but {} were written", found,
-                                            directory.synced_batch()));
+                                            directory.synced().batch));
   }
   if (!directory.read_only()) database.verify();
   return directory;
 }
 
-void Store::mend_file(std::size_t index) {
-  AppendedFile& file = files_.at(index);
-  std::string unsynced;
-  scan(Key(Table::kLog, {directory_.synced_batch() + 1}), Key::end_of(Table::kLog),
-       [&](std::string_view key, std::string_view text) {
-         if (Key::part(key, 1) == file_part(index)) unsynced += text;
+void Store::mend_files() {
+  const Directory::Synced& synced = directory_.synced();
+  // Where nothing was ever synced, what the files hold is not ours to cut.
+  if (synced.batch == 0) return files_.cut_back_to({0, {UINT64_MAX, UINT64_MAX}});
+  files_.cut_back_to(synced);
+  scan(Key(Table::kLog, {synced.batch + 1}), Key::end_of(Table::kLog),
+       [&](std::string_view key, std::string_view part) {
+         for (std::size_t index = 0; index < output_.size(); ++index) {
+           if (Key::part(key, 1) == file_part(index)) output_[index] += part;
+         }
          return true;
        });
-  // A new store keeps what it finds in the file.
-  file.resume_at(position_.batch == 0 ? UINT64_MAX
-                                      : position_.file_lengths.at(index) - unsynced.size());
-  file.pending() = std::move(unsynced);
-  file.write_pending();
-  if (file.length() > 0) file.sync();
+  files_.append(position_.batch, output_);
 }
 
 std::filesystem::path Store::snapshot_path() const { return directory_.path() / "filter.snapshot"; }
@@ -81,10 +78,8 @@ void Store::commit() {
 void Store::write_batch() {
   journal_.end_batch();
   position_.journal_size = journal_.size();
-  for (std::size_t index = 0; index < kFiles; ++index) {
-    const std::string& text = files_[index].pending();
-    if (!text.empty()) put(Key(Table::kLog, {batch(), file_part(index)}), text);
-    position_.file_lengths[index] = files_[index].length() + text.size();
+  for (std::size_t index = 0; index < output_.size(); ++index) {
+    if (!output_[index].empty()) put(Key(Table::kLog, {batch(), file_part(index)}), output_[index]);
   }
   ++position_.batch;
   std::string record;
@@ -92,8 +87,8 @@ void Store::write_batch() {
   put(meta_key(Meta::kStore), record);
   database_.commit();
 
+  files_.append(position_.batch, output_);
   const std::lock_guard lock(commit_mutex_);
-  for (AppendedFile& file : files_) file.write_pending();
   committed_ = position_;
   committed_batch_ = position_.batch;
 }
@@ -103,15 +98,17 @@ void Store::sync() {
   std::unique_lock lock(commit_mutex_);
   const Position goal = committed_;
   lock.unlock();
-  if (goal.batch == synced_batch_) return;
-  for (std::size_t index = 0; index < kFiles; ++index) {
-    if (goal.file_lengths[index] > 0) files_[index].sync();
-  }
+  if (goal.batch <= synced_batch_) return;
+  const OutputFiles::Mark mark = files_.sync(goal.batch);
   database_.sync();
-  directory_.set_synced_batch(goal.batch);
-  synced_batch_ = goal.batch;
-  // Only now are the checkpoints that replace this part of the log safe.
-  database_.drop_log_before(std::min(goal.log_from, goal.batch + 1));
+  directory_.set_synced(mark);
+  synced_batch_ = mark.batch;
+
+  // Only now are the checkpoints and the text that replace this part of the log safe.
+  const std::uint64_t log_from = std::min(goal.log_from, goal.batch + 1);
+  if (std::exchange(log_dropped_before_, log_from) == log_from) return;
+  directory_.sync_format();
+  database_.drop_log_before(log_from);
 }
 
 }  // namespace bloomfront

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <filesystem>
 #include <mutex>
 
 #include "frontier/core/storage.h"
-#include "frontier/store/appended_file.h"
 #include "frontier/store/database.h"
 #include "frontier/store/directory.h"
+#include "frontier/store/output_files.h"
 #include "frontier/store/store_journal.h"
 
 namespace bloomfront {
@@ -31,8 +30,8 @@ class Store final : public Storage {
   void log(std::string_view record) override;
   void keep_log_from(std::uint64_t batch) override { position_.log_from = batch; }
   void read_log(const std::function<void(std::uint64_t, std::string_view)>& visit) override;
-  std::string& records() override { return files_[0].pending(); }
-  std::string& links() override { return files_[1].pending(); }
+  std::string& records() override { return output_[OutputFiles::kRecords]; }
+  std::string& links() override { return output_[OutputFiles::kLinks]; }
 
   [[nodiscard]] Journal& journal() { return journal_; }
   [[nodiscard]] std::filesystem::path snapshot_path() const;
@@ -45,27 +44,27 @@ class Store final : public Storage {
   [[nodiscard]] std::uint64_t synced_batch() const { return synced_batch_; }
 
  private:
-  static constexpr std::size_t kFiles = 2;
   // Written with every batch.
   struct Position {
     std::uint64_t batch = 0;
     std::uint64_t log_from = 0;
     std::uint64_t journal_size = 0;
-    std::array<std::uint64_t, kFiles> file_lengths{};
   };
 
   static Position read_position(const Database& database);
   static const Directory& verified(const Directory& directory);
-  void mend_file(std::size_t index);
+  void mend_files();
   void write_batch();
 
   Directory& directory_;
   Database database_;
   StoreJournal journal_{database_};
-  std::array<AppendedFile, kFiles> files_;
+  OutputFiles files_;
+  OutputFiles::Parts output_;
   Position position_;
 
   std::mutex sync_mutex_;
+  std::uint64_t log_dropped_before_ = 0;
   std::mutex commit_mutex_;  // Guards what sync() reads of the last commit.
   Position committed_;
   std::atomic<std::uint64_t> committed_batch_ = 0;

@@ -24,7 +24,7 @@ Syncer::~Syncer() {
 void Syncer::committed(bool urgent) {
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(failure_);
-  if (store_.synced_batch() == store_.committed_batch() || (wanted_ && (urgent_ || !urgent)))
+  if (store_.synced_batch() >= store_.committed_batch() || (wanted_ && (urgent_ || !urgent)))
     return;
   wanted_ = true;
   urgent_ = urgent;

@@ -24,12 +24,16 @@ int main(int argc, char** argv) try {
 
   // Reports go out in the order of their leases, so none is ever held and `last_work` may stay 0.
   std::uint64_t reported = 0;
-  for (wire::Reply reply; !reply.work().finished();) {
+  std::vector<char> block(4 << 20);
+  google::protobuf::Arena arena(block.data(), block.size());
+  for (bool finished = false; !finished; arena.Reset()) {
+    wire::Reply& reply = *google::protobuf::Arena::CreateMessage<wire::Reply>(&arena);
     if (!link.receive(reply)) {
       link.wait(1s);
       continue;
     }
     if (reply.has_error()) throw std::runtime_error(reply.error().message());
+    finished = reply.work().finished();
     for (const wire::Lease& lease : reply.work().leases()) {
       wire::Report& report = *exchange.add_reports();
       report.set_lease(lease.id());

@@ -180,24 +180,24 @@ TEST(DamagedStore, IsRefusedWithItsCauseAndLeftUntouched) {
   }
   const std::string newer = refusal_after("format", [](std::string& bytes) {
     ++bytes[16];
-    bytes.resize(28);
+    bytes.resize(bytes.size() - 8);
     Encoder(bytes).raw(fingerprint_of(bytes, 0).low);
   });
   EXPECT_NE(newer.find("format version 2"), std::string::npos) << newer;
 }
 
-TEST(CrawlLog, GoesOnInANewFileWhenTheUserHasMovedItAway) {
+TEST(OutputFiles, GoOnInANewFileWhenTheUserHasMovedOneAway) {
   const TempDir temp;
   for (const char* line : {"first\n", "second\n", "third\n"}) {
     Directory directory(temp.path(), Directory::Access::kOwn);
     Store store(directory);
-    store.records() = line;
+    store.links() = line;
     store.commit();
     if (line[0] != 'f') continue;
     store.sync();
-    std::filesystem::rename(temp / "crawl.jsonl", temp / "old.jsonl");
+    std::filesystem::rename(temp / "links.tsv", temp / "old.tsv");
   }
-  EXPECT_EQ(read_file(temp / "crawl.jsonl"), "second\nthird\n");
+  EXPECT_EQ(read_file(temp / "links.tsv"), "second\nthird\n");
 }
 
 }  // namespace
