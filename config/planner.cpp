@@ -143,12 +143,18 @@ Plan make_plan(const Settings& settings, const Workload& workload) {
 }
 
 Plan best_plan(Settings settings, const Workload& workload, std::optional<Bytes> budget,
-               bool may_raise_error_rate) {
+               OpenChoices open) {
   const Workload own = one_shard(settings, workload);
   if (budget) {
-    if (least_memory(settings.filter, settings.expiry.filter, own) > *budget) {
+    const auto too_large = [&] {
+      return least_memory(settings.filter, settings.expiry.filter, own) > *budget;
+    };
+    if (open.expiring_filter && own.expiring > 0 && too_large()) {
+      settings.expiry.filter = ExpiryOptions::Filter::kCuckoo;
+    }
+    if (too_large()) {
       const std::optional<double> rate = lowest_rate_within(settings, own, *budget);
-      if (!may_raise_error_rate || !rate || *rate > kHighestChosenRate) {
+      if (!open.error_rate || !rate || *rate > kHighestChosenRate) {
         throw std::invalid_argument(what_would_fit(settings, workload, *budget, rate));
       }
       settings.filter.error_rate = *rate;

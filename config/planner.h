@@ -42,10 +42,16 @@ struct Plan {
 
 [[nodiscard]] Plan make_plan(const Settings& settings, const Workload& workload);
 
+// The settings that the user left open.
+struct OpenChoices {
+  bool error_rate = false;
+  bool expiring_filter = false;
+};
+
 // The plan that needs least memory: one stage that holds every URL. If that passes `budget`, which
-// is for each shard, and `may_raise_error_rate`, it takes the lowest rate up to 1% that fits.
-// Otherwise it throws std::invalid_argument, which says what would fit.
+// is for each shard, it takes the cuckoo filter and then the lowest error rate up to 1% that fits,
+// as far as they are open. Otherwise it throws std::invalid_argument, which says what would fit.
 [[nodiscard]] Plan best_plan(Settings settings, const Workload& workload,
-                             std::optional<Bytes> budget, bool may_raise_error_rate);
+                             std::optional<Bytes> budget, OpenChoices open = {});
 
 }  // namespace bloomfront

@@ -47,9 +47,13 @@ int run_plan(const Arguments& arguments) {
   const std::optional<std::string> file = arguments.text("write");
   const Workload workload = workload_of(arguments);
 
+  const OpenChoices open{.error_rate = !arguments.given("filter.error-rate"),
+                         .expiring_filter = !arguments.given("expiry.filter")};
   const Plan plan =
-      budget || file ? best_plan(settings, workload, budget, !arguments.given("filter.error-rate"))
-                     : make_plan(settings, workload);
+      budget || file ? best_plan(settings, workload, budget, open) : make_plan(settings, workload);
+  if (plan.expiry.filter != settings.expiry.filter) {
+    fmt::print(stderr, "This plan takes expiry.filter = cuckoo, which is smaller.\n");
+  }
   if (plan.filter.error_rate != settings.filter.error_rate) {
     fmt::print(stderr,
                "The default error rate of {} does not fit in {}; {} is the lowest that does.\n",
@@ -68,7 +72,7 @@ int run_plan(const Arguments& arguments) {
   fmt::print("{}", plan_as_text(plan));
   if (file) {
     fmt::print("\nWrote {0}. Use it with --config {0}\n", *file);
-  } else if (const Plan best = best_plan(settings, workload, std::nullopt, false);
+  } else if (const Plan best = best_plan(settings, workload, std::nullopt);
              best.peak_bytes.count < plan.peak_bytes.count / 10 * 9) {
     fmt::print("\nfilter.capacity = {} would need only {}; --write FILE saves that.\n",
                format_count(best.filter.capacity), format_bytes(best.peak_bytes));
@@ -86,8 +90,8 @@ Command plan_command() {
           "Works out how the filter would grow under these settings, without building it.\n"
           "With --memory or --write it describes the best settings instead: one stage that holds "
           "every URL. "
-          "If that passes --memory and no error rate was given, it takes the lowest rate that "
-          "fits, up to 1%.",
+          "If that passes --memory, it takes the cuckoo filter for expiring URLs, and then the "
+          "lowest error rate that fits, up to 1%. It keeps either setting if you give it.",
       .operands = {"[LOG...]", 0, Operands::kMany},
       .flags = with_log_flags(
           {{"urls", "N",

@@ -18,7 +18,7 @@ constexpr Bytes kGigabyte{1'000'000'000};
 
 std::string budget_refusal(const Workload& workload, Bytes budget, bool may_raise_error_rate) {
   try {
-    (void)best_plan(default_settings(), workload, budget, may_raise_error_rate);
+    (void)best_plan(default_settings(), workload, budget, {.error_rate = may_raise_error_rate});
   } catch (const std::invalid_argument& error) {
     return error.what();
   }
@@ -33,15 +33,25 @@ std::string word_after(const std::string& text, const std::string& lead) {
 }
 
 TEST(Planner, ABudgetKeepsTheErrorRateIfItCan) {
-  const Plan roomy = best_plan(default_settings(), {100'000'000}, kGigabyte, true);
+  const Plan roomy = best_plan(default_settings(), {100'000'000}, kGigabyte, {.error_rate = true});
   EXPECT_EQ(roomy.filter.error_rate, 1e-9);
   EXPECT_EQ(roomy.chain.stages.size(), 1U);
 
-  const Plan tight = best_plan(default_settings(), {300'000'000}, kGigabyte, true);
+  const Plan tight = best_plan(default_settings(), {300'000'000}, kGigabyte, {.error_rate = true});
   EXPECT_GT(tight.filter.error_rate, 1e-9);
   EXPECT_LE(tight.peak_bytes, kGigabyte);
   EXPECT_GT(tight.peak_bytes.count, kGigabyte.count * 0.93);
   EXPECT_FALSE(tight.stops_at);
+}
+
+TEST(Planner, ABudgetTakesTheCuckooFilterBeforeAHigherErrorRate) {
+  const Workload workload{100'000'000, 30'000'000};
+  const Plan open = best_plan(default_settings(), workload, kGigabyte, {true, true});
+  EXPECT_EQ(open.expiry.filter, ExpiryOptions::Filter::kCuckoo);
+  EXPECT_EQ(open.filter.error_rate, 1e-9);
+  const Plan told = best_plan(default_settings(), workload, kGigabyte, {.error_rate = true});
+  EXPECT_EQ(told.expiry.filter, ExpiryOptions::Filter::kCounting);
+  EXPECT_GT(told.filter.error_rate, 1e-9);
 }
 
 TEST(Planner, WhatARefusalOffersDoesFit) {
@@ -52,7 +62,7 @@ TEST(Planner, WhatARefusalOffersDoesFit) {
   EXPECT_NE(budget_refusal({fewer + 1000}, kGigabyte, false), "accepted");
   for (const std::string key : {"filter.error-rate", "cluster.shards"}) {
     const Configuration changed({}, {{.key = key, .value = word_after(offer, "--" + key + ' ')}});
-    EXPECT_FALSE(best_plan(changed.settings(), workload, kGigabyte, false).stops_at) << key;
+    EXPECT_FALSE(best_plan(changed.settings(), workload, kGigabyte).stops_at) << key;
   }
   EXPECT_THAT(budget_refusal({2'000'000'000}, kGigabyte, true), HasSubstr("would fit"));
   EXPECT_THAT(budget_refusal(workload, Bytes{0}, true), HasSubstr("would fit 0 URLs"));
@@ -110,7 +120,7 @@ TEST(Planner, TheWrittenFileGivesTheSamePlanAndSparesOtherFiles) {
                                                {.key = "filter.layout", .value = "classic"},
                                                {.key = "expiry.filter", .value = "cuckoo"}})
                                 .settings();
-  const Plan plan = best_plan(settings, {900'000'000, 1000}, kGigabyte, true);
+  const Plan plan = best_plan(settings, {900'000'000, 1000}, kGigabyte, {.error_rate = true});
   write_plan(make_plan(settings, {5}), folder / "plan.ini");
   write_plan(plan, folder / "plan.ini");
   EXPECT_EQ(
