@@ -23,12 +23,20 @@ struct Gathered {
     keys.push_back(item.entry.key());
     kinds.add(item.entry);
     if (item.label.empty()) return;
-    const auto [known, is_new] = numbers.try_emplace(shown_text(item.label), labels.size());
-    if (is_new) labels.push_back(known->first);
     values.resize(keys.size() - 1);
-    values.push_back(known->second);
+    values.push_back(number_of(item.label));
     names += item.entry.url ? item.entry.url->text : item.entry.host;
     labelled.push_back({keys.size() - 1, item.number, names.size()});
+  }
+
+  std::uint32_t number_of(std::string_view written) {
+    if (const auto known = numbers.find(absl::string_view(written.data(), written.size()));
+        known != numbers.end()) {
+      return known->second;
+    }
+    const auto [entry, is_new] = numbers.try_emplace(shown_text(written), labels.size());
+    if (is_new) labels.push_back(entry->first);
+    return entry->second;
   }
 
   // The finished table tells which label each entry kept, so no exact set is needed.

@@ -94,9 +94,8 @@ std::string shown_text(std::string_view text) {
   std::size_t size = std::min<std::size_t>(text.size(), 200);
   while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
   std::string shown(text.substr(0, size));
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return shown;
+  std::replace_if(shown.begin(), shown.end(), ascii::is_space, ' ');
+  return visible(shown);
 }
 
 ListReader::ListReader(const std::string& path, Blocklist::Warn warn)

@@ -69,7 +69,7 @@ class ListReader {
   std::string scratch_;
 };
 
-// Text from a list, cut to a readable length and without control characters.
+// Text from a list, cut to a readable length, on one line and safe to print.
 [[nodiscard]] std::string shown_text(std::string_view text);
 
 }  // namespace bloomfront

@@ -36,13 +36,6 @@ auto BloomFilter::with_probe(const Work& work) const {
       [&](auto) { return work(detail::ClassicProbe(words, shape_.bits, shape_.hashes, salt_)); });
 }
 
-bool BloomFilter::insert(Fingerprint key) {
-  const bool fresh =
-      with_probe([key](const auto& probe) { return probe.insert(detail::place_of(probe, key)); });
-  keys_ += fresh;
-  return fresh;
-}
-
 std::size_t BloomFilter::insert(std::span<const Fingerprint> keys, std::span<std::uint8_t> fresh) {
   const std::size_t count =
       with_probe([&](const auto& probe) { return detail::insert_each(probe, keys, fresh.data()); });
@@ -63,10 +56,6 @@ std::size_t BloomFilter::insert(std::span<const std::string_view> texts, std::ui
 void BloomFilter::add(std::span<const Fingerprint> keys) {
   with_probe([&](const auto& probe) { detail::add_each(probe, keys); });
   keys_ += keys.size();
-}
-
-bool BloomFilter::may_contain(Fingerprint key) const {
-  return with_probe([key](const auto& probe) { return probe.test(detail::place_of(probe, key)); });
 }
 
 void BloomFilter::may_contain(std::span<const Fingerprint> keys,

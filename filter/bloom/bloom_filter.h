@@ -22,14 +22,14 @@ class BloomFilter final : public Filter {
   explicit BloomFilter(const BloomShape& shape, std::uint64_t salt = 0,
                        Pages::Use use = Pages::Use::kDense);
 
-  bool insert(Fingerprint key) override;
+  using Filter::insert;
+  using Filter::may_contain;
   std::size_t insert(std::span<const Fingerprint> keys, std::span<std::uint8_t> fresh) override;
   // The same for fingerprint_of(text, seed), with the hashing hidden behind the cache misses.
   std::size_t insert(std::span<const std::string_view> texts, std::uint64_t seed,
                      std::span<std::uint8_t> fresh);
   // Inserts and counts keys that the caller knows to be distinct.
   void add(std::span<const Fingerprint> keys);
-  [[nodiscard]] bool may_contain(Fingerprint key) const override;
   void may_contain(std::span<const Fingerprint> keys, std::span<std::uint8_t> found) const override;
 
   [[nodiscard]] std::uint64_t keys() const override { return keys_; }

@@ -39,11 +39,11 @@ class Filter {
   [[nodiscard]] virtual FilterStats stats() const = 0;
 
   // True if the key was certainly absent.
-  virtual bool insert(Fingerprint key) {
+  bool insert(Fingerprint key) {
     std::uint8_t fresh = 0;
     return insert({&key, 1}, {&fresh, 1}) != 0;
   }
-  [[nodiscard]] virtual bool may_contain(Fingerprint key) const {
+  [[nodiscard]] bool may_contain(Fingerprint key) const {
     std::uint8_t found = 0;
     may_contain({&key, 1}, {&found, 1});
     return found != 0;

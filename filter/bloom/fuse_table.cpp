@@ -25,7 +25,9 @@ void FuseTable::write(CheckedWriter& file) const {
 
 std::uint32_t FuseTable::find(Fingerprint key) const {
   const detail::FuseProbe probe(shape_, cells_.get());
-  return probe.find(detail::place_of(probe, key));
+  detail::FuseProbe::Place place{};
+  probe.locate(key, place);
+  return probe.find(place);
 }
 
 template <typename Take>

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "filter/bloom/fuse_table.h"
 
 // Filters for keys that are all known at the start. A query reads three cells. From a million keys
 // up they take about 1.13 times their fingerprint and value bits a key. Any thread may query.
+// save() is atomic. load() maps the file, and throws DamagedFileError unless it is as it was saved.
 namespace bloomfront {
 
 // Never misses one of its keys, and claims any other once in 2^fingerprint_bits.
@@ -26,7 +29,12 @@ class XorFilter {
   [[nodiscard]] std::uint64_t keys() const { return table_.shape().keys; }
   [[nodiscard]] Bytes bytes() const { return table_.shape().bytes(); }
 
+  void save(const std::filesystem::path& path) const;
+  [[nodiscard]] static XorFilter load(const std::filesystem::path& path);
+
  private:
+  explicit XorFilter(FuseTable table) : table_(std::move(table)) {}
+
   FuseTable table_;
 };
 
@@ -51,7 +59,12 @@ class BloomierFilter {
   [[nodiscard]] std::uint64_t keys() const { return table_.shape().keys; }
   [[nodiscard]] Bytes bytes() const { return table_.shape().bytes(); }
 
+  void save(const std::filesystem::path& path) const;
+  [[nodiscard]] static BloomierFilter load(const std::filesystem::path& path);
+
  private:
+  explicit BloomierFilter(FuseTable table) : table_(std::move(table)) {}
+
   FuseTable table_;
 };
 

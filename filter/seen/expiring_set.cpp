@@ -66,8 +66,8 @@ void ExpiringSet::rebuild(std::uint64_t capacity) {
   const Bytes bytes = policy_.bytes(capacity);
   reserve_(bytes);
   stats_.rebuilds += filter_ ? 1 : 0;
-  filter_ =
-      policy_.make(capacity);  // It takes no memory until it is filled, after the old is gone.
+  // It takes no memory until it is filled, after the old one is gone.
+  filter_ = policy_.make(capacity);
   std::vector<Fingerprint> piece;
   log_.for_each([&](Fingerprint key) {
     piece.push_back(key);
@@ -123,8 +123,9 @@ void ExpiringSet::remove(std::span<const Fingerprint> keys) {
   filter_->remove(keys);
   // Far below the point of growth, so that a steady load never causes rebuilds.
   std::uint64_t capacity = stats_.capacity;
-  while (capacity >= 4 * ExpiringPolicy::kLeastCapacity && this->keys() < capacity / 8)
+  while (capacity >= 4 * ExpiringPolicy::kLeastCapacity && this->keys() < capacity / 8) {
     capacity /= 4;
+  }
   if (capacity < stats_.capacity) rebuild(capacity);
   expect_drops(0);
 }

@@ -1,4 +1,5 @@
-// gate_bench URLS DIRECTORY: what a gate with default options costs besides admission.
+// gate_bench URLS DIRECTORY: what a gate costs to open and save, with many rules, and with many
+// stages.
 #include <fmt/core.h>
 
 #include <string>
@@ -38,6 +39,29 @@ double ns_to_match(int rules) {
   }));
 }
 
+// Fills a chain to most of `urls` and on to this many stages, then offers it URLs, half of them
+// new.
+double ns_to_admit(const FilterOptions& options, std::uint64_t urls, std::size_t stages) {
+  FileJournal journal;
+  Gate gate(options, {}, {journal});
+  std::array<std::uint8_t, kBatch> admitted{};
+  std::uint64_t next = 0;
+  for (; next < urls * 85 / 100 || gate.stats().chain.stages.size() < stages; next += kBatch) {
+    gate.admit(testing::numbered_keys(next, kBatch), {}, admitted);
+  }
+  Stopwatch watch;
+  std::uint64_t offered = 0;
+  for (std::array<Fingerprint, kBatch> keys; offered < urls / 20; offered += kBatch) {
+    for (std::size_t i = 0; i < kBatch; ++i) {
+      const std::uint64_t random = detail::mix(offered + i + 1);
+      keys[i] = testing::numbered_key(random % 2 == 0 ? next++ : detail::reduce(random, next));
+    }
+    watch.time([&] { gate.admit(keys, {}, admitted); });
+  }
+  if (gate.stats().chain.stages.size() != stages) throw std::logic_error("the chain has changed");
+  return watch.ns_each(offered);
+}
+
 void measure_gate(std::uint64_t urls, const std::filesystem::path& directory) {
   const double start = seconds_to_start();
   const FilterOptions options{.seed = 1};
@@ -58,9 +82,11 @@ void measure_gate(std::uint64_t urls, const std::filesystem::path& directory) {
   load.time([&] { const Gate reopened(options, {}, sources); });
   fmt::print(
       "{{\"start\":{},\"rebuild\":{},\"load\":{},\"longest_step\":{},\"one_rule_ns\":{},"
-      "\"hundred_rules_ns\":{}}}\n",
+      "\"hundred_rules_ns\":{},\"one_stage_ns\":{},\"default_longest_ns\":{},\"longest_ns\":{}}}\n",
       start, rebuild.seconds(), load.seconds(), steps.longest_seconds(), ns_to_match(1),
-      ns_to_match(100));
+      ns_to_match(100), ns_to_admit({.capacity = urls}, urls, 1),
+      ns_to_admit({}, urls, options.max_stages + 1),
+      ns_to_admit({.capacity = urls / 1000, .max_stages = kMaxStages}, urls, kMaxStages));
 }
 
 }  // namespace

@@ -41,13 +41,6 @@ inline Product draw(Fingerprint key, std::uint64_t salt) {
   return multiply(key.low ^ salt, key.high + salt);
 }
 
-template <typename Probe>
-typename Probe::Place place_of(const Probe& probe, Fingerprint key) {
-  typename Probe::Place place;
-  probe.locate(key, place);
-  return place;
-}
-
 // Calls visit(i, place) for each key in order. Keys are located this far ahead, so that hashing
 // and the cache misses of later keys overlap with the work on this one.
 template <typename Probe, typename KeyAt, typename Visit>
@@ -55,11 +48,14 @@ void for_each_place(const Probe& probe, std::size_t count, KeyAt key_at, Visit v
   constexpr std::size_t kAhead = Probe::kAhead;
   std::array<typename Probe::Place, kAhead> places;
   for (std::size_t i = 0; i < std::min(count, kAhead); ++i) probe.locate(key_at(i), places[i]);
-  for (std::size_t i = 0; i < count; ++i) {
+  std::size_t i = 0;
+  for (; i + kAhead < count; ++i) {
     auto& place = places[i % kAhead];
+    const Fingerprint later = key_at(i + kAhead);  // First, so that the visit hides its hashing.
     visit(i, place);
-    if (i + kAhead < count) probe.locate(key_at(i + kAhead), place);
+    probe.locate(later, place);
   }
+  for (; i < count; ++i) visit(i, places[i % kAhead]);
 }
 
 template <typename Probe, typename Visit>

@@ -1,10 +1,10 @@
-"""The six filters beside exact tables, and what the gate costs besides admission."""
+"""The six filters beside exact tables, and the gate at its extremes."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
-from harness import Bench, Row, program, timed
+from harness import Bench, Row, note, program, timed
 
 PEERS = {"set": "absl::flat_hash_set", "map": "absl::flat_hash_map"}
 COMPARISONS = {"bloom": "set", "scalable": "set", "counting": "map", "cuckoo": "map",
@@ -32,3 +32,14 @@ def run(bench: Bench) -> Iterator[Row]:
     yield Row("gate: longest step of a snapshot", "ms", gate["longest_step"] * 1000)
     yield Row("gate: match 100 expiry rules", "ns", gate["hundred_rules_ns"], "one rule",
               gate["one_rule_ns"])
+    yield Row("gate: admit, default chain at its longest", "ns", gate["default_longest_ns"],
+              "one stage", gate["one_stage_ns"])
+    yield Row("gate: admit, 32 stages", "ns", gate["longest_ns"], "one stage", gate["one_stage_ns"])
+
+    live = bench.size(1_000_000, 30_000)
+    for name, result in by_name(timed([program("gate_turnover_bench"), live, 100]).output).items():
+        note(f"filters: {result}")
+        if result["forgotten"] or result["final_bytes"] > result["grown_bytes"]:
+            raise RuntimeError(f"the {name} filter forgot a URL or grew under a steady load")
+        yield Row(f"gate: admit and expire, {name} filter, 100 turnovers of {live:,} URLs", "ns",
+                  result["ns"], memory=result["final_bytes"])

@@ -193,7 +193,7 @@ TEST_F(BlocklistTest, CountsAndShowsWhatItDoesNotUnderstand) {
   EXPECT_EQ(summary_.entries, 1);
   EXPECT_EQ(summary_.not_understood, 12);
   EXPECT_NE(warnings_.find("list:2: "), std::string::npos);
-  EXPECT_NE(warnings_.find("My  [2J list\n"), std::string::npos);
+  EXPECT_NE(warnings_.find("My \\x1b[2J list\n"), std::string::npos);
   EXPECT_NE(warnings_.find("12 lines in all"), std::string::npos);
   EXPECT_THROW(build("<html>Not found</html>\n"), std::runtime_error);
   EXPECT_THROW(build("host,label\na.example,\"open\nb.example,x\n"), std::runtime_error);

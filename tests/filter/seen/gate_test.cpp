@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
 #include <random>
 #include <set>
 
@@ -126,6 +127,40 @@ TEST_P(ExpiringGate, AgreesWithAnExactModelAndForgetsNoLiveUrl_C21) {
     ASSERT_LE(gate_->stats().error_rate, kTarget);
   }
   EXPECT_LT(dropped / fresh, kTarget);
+}
+
+// A clock ticks, and each URL has a lifetime of its own, so they leave in another order than they
+// came.
+TEST_P(ExpiringGate, AUrlIsRefusedUntilItIsDueAndAdmittedAfter) {
+  constexpr double kTarget = 0.01;
+  open({.error_rate = kTarget});
+  std::mt19937_64 random(6);
+  std::map<Fingerprint, std::uint64_t> due_at;
+  double offered_after_due = 0;
+  double left_out = 0;
+  for (std::uint64_t now = 1; now <= 150; ++now) {
+    std::vector<Fingerprint> due;
+    std::erase_if(log_.live, [&](Fingerprint url) {
+      if (due_at.at(url) <= now) due.push_back(url);
+      return due_at.at(url) <= now;
+    });
+    gate_->expire(due);
+    if (now % 50 == 0) open({.error_rate = kTarget});
+    const auto urls = numbered_keys(random() % 10'000, 2000);
+    const Flags admitted = offer(urls);
+    for (std::size_t i = 0; i < urls.size(); ++i) {
+      std::uint64_t& due_time = due_at[urls[i]];
+      if (due_time > now) {
+        ASSERT_FALSE(admitted[i]) << "at " << now << ", due at " << due_time;
+      } else if (due_time > 0) {
+        ++offered_after_due;
+        left_out += admitted[i] == 0;
+      }
+      if (admitted[i]) due_time = now + 1 + urls[i].low % 30;
+    }
+  }
+  EXPECT_GT(offered_after_due, 30'000);
+  EXPECT_LT(left_out / offered_after_due, kTarget);
 }
 
 TEST_P(ExpiringGate, StaysUnderTargetThroughGrowthAndTurnoversAndThenShrinks) {
