@@ -95,11 +95,12 @@ std::shared_ptr<const std::byte> solve(const FuseShape& shape, std::span<const H
 
   const auto pages = std::make_shared<Pages>(shape.bytes());
   const detail::PackedCells cells(pages->data(), shape.cell_bits());
-  for (auto alone = order.rbegin(); alone != order.rend(); ++alone) {
-    const HashedKey& key = keys[peel_cells[*alone].keys];
+  for (std::size_t left = order.size(); left > 0; --left) {
+    const std::uint32_t alone = order[left - 1];
+    const HashedKey& key = keys[peel_cells[alone].keys];
     std::uint64_t rest = key.contents;
     for (const std::uint64_t cell : detail::fuse_cells(shape, key.hash)) rest ^= cells.get(cell);
-    cells.flip(*alone, rest);
+    cells.flip(alone, rest);
   }
   return {pages, pages->data()};
 }

@@ -23,7 +23,10 @@ using Keys = std::span<const Fingerprint>;
 using Answers = std::span<std::uint8_t>;
 
 struct LowBits {
-  std::size_t operator()(Fingerprint key) const { return key.low; }
+  std::size_t operator()(Fingerprint key) const {
+    asm volatile("");  // Without it, GCC drops the table's prefetch() as having no effect.
+    return key.low;
+  }
 };
 
 struct Trial {

@@ -52,13 +52,11 @@ class BlocklistTest : public ::testing::Test {
 
 TEST_F(BlocklistTest, ReadsEverySpellingOfAHost) {
   for (const char* line :
-       {"bad.example", "  BAD.Example.\r",
-        "\xEF\xBB\xBF"
-        "bad.example # why",
-        "*.bad.example", ".bad.example", "0.0.0.0 bad.example", "127.0.0.1\tbad.example\t# why",
-        "::1 bad.example", "192.0.2.1   localhost bad.example", "||bad.example^",
-        "||bad.example^$important,all", "\"bad.example\"", "bad.example,,", "1,bad.example",
-        "https://bad.example/", "bad.example/", "Domain\nbad.example"}) {
+       {"bad.example", "  BAD.Example.\r", "\uFEFFbad.example # why", "*.bad.example",
+        ".bad.example", "0.0.0.0 bad.example", "127.0.0.1\tbad.example\t# why", "::1 bad.example",
+        "192.0.2.1   localhost bad.example", "||bad.example^", "||bad.example^$important,all",
+        "\"bad.example\"", "bad.example,,", "1,bad.example", "https://bad.example/", "bad.example/",
+        "Domain\nbad.example"}) {
     build(std::string("# A list\n! of hosts\n[Adblock Plus 2.0]\n\n")
               .insert(0, line + std::string("\n")));
     SCOPED_TRACE(line);
@@ -104,13 +102,13 @@ TEST_F(BlocklistTest, ReadsEveryShapeOfTable) {
            "Category;URL\nspam;a.example\nmalware;http://b.example/x\n",
            "a.example\tspam\nhttp://b.example/x\tmalware\n",
            "Domain Name,Seen,Threat Type\na.example,2024,spam\nhttp://b.example/x,2024,malware\n",
-           "# \"id\", \"ioc_value\", \"ioc_type\", \"threat_type\"\n"
-           "\"1\", \"a.example\", \"domain\", \"spam\"\n2,http://b.example/x,url,malware\n",
+           ("# \"id\", \"ioc_value\", \"ioc_type\", \"threat_type\"\n"
+            "\"1\", \"a.example\", \"domain\", \"spam\"\n2,http://b.example/x,url,malware\n"),
            "spam,a.example\nmalware,http://b.example/x\n",
            "\"a.example\", \"spam\"\n\"http://b.example/x\", \"malware\"\n",
            "7,a.example,spam,0.5\n8,http://b.example/x,malware,0.9\n",
-           "# id,source,url,note,threat\n1,c.example,a.example,\"two\nlines\",spam\n"
-           "2,c.example,http://b.example/x,\"a, b\",malware\n",
+           ("# id,source,url,note,threat\n1,c.example,a.example,\"two\nlines\",spam\n"
+            "2,c.example,http://b.example/x,\"a, b\",malware\n"),
        }) {
     build(table);
     SCOPED_TRACE(table);
