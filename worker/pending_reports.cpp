@@ -1,14 +1,15 @@
 #include "worker/pending_reports.h"
 
 #include "frontier/protocol/endpoint.h"
-#include "worker/extract/link_extractor.h"
+#include "worker/extract/limits.h"
 
 namespace bloomfront {
 namespace {
 
-// An Exchange takes reports until it has passed this size.
-constexpr std::size_t kExchangeBytes = std::size_t{4} << 20;
-static_assert(2 * kExchangeBytes + kMaxLinkBytes < kMaxMessageBytes);
+// Reports wait while this much is under way. On a slow link, more would delay every answer until
+// the worker gave up.
+constexpr std::size_t kWindowBytes = std::size_t{1} << 20;
+static_assert(4 * kWindowBytes + kMaxLinkBytes < kMaxMessageBytes);
 
 }  // namespace
 
@@ -18,9 +19,11 @@ void PendingReports::add(wire::Report report) {
   unsent_.push_back(std::move(report));
 }
 
+bool PendingReports::window_full() const { return sent_bytes_ >= kWindowBytes; }
+
 void PendingReports::fill(wire::Exchange& exchange) {
-  for (std::size_t size = 0; !unsent_.empty() && size < kExchangeBytes; unsent_.pop_front()) {
-    size += unsent_.front().ByteSizeLong();
+  for (; !unsent_.empty() && !window_full(); unsent_.pop_front()) {
+    sent_bytes_ += unsent_.front().ByteSizeLong();
     exchange.mutable_reports()->Add(std::move(unsent_.front()));
   }
 }
@@ -36,13 +39,20 @@ std::optional<PendingReports::SentRequest> PendingReports::acknowledge(std::uint
   SentRequest request = std::move(unanswered_.front());
   unanswered_.pop_front();
   reports_ -= request.reports.size();
-  for (const wire::Report& report : request.reports) bytes_ -= report.ByteSizeLong();
+  for (const wire::Report& report : request.reports) {
+    const std::size_t size = report.ByteSizeLong();
+    bytes_ -= size;
+    sent_bytes_ -= size;
+  }
   return request;
 }
 
 void PendingReports::resend_up_to(std::uint64_t id) {
   for (; !unanswered_.empty() && unanswered_.front().id <= id; unanswered_.pop_front()) {
-    for (wire::Report& report : unanswered_.front().reports) unsent_.push_back(std::move(report));
+    for (wire::Report& report : unanswered_.front().reports) {
+      sent_bytes_ -= report.ByteSizeLong();
+      unsent_.push_back(std::move(report));
+    }
   }
 }
 

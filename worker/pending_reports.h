@@ -21,7 +21,7 @@ class PendingReports {
 
   void add(wire::Report report);
 
-  // Moves the oldest unsent reports, as many as fit a message, into `exchange`.
+  // Moves the oldest unsent reports, as many as may be under way, into `exchange`.
   void fill(wire::Exchange& exchange);
   // Takes them back from a request that has been sent.
   void sent(wire::Request& request, std::chrono::steady_clock::time_point now);
@@ -32,6 +32,8 @@ class PendingReports {
   // Makes the reports of every request up to `id` unsent again.
   void resend_up_to(std::uint64_t id);
 
+  // True when fill() would take none.
+  [[nodiscard]] bool window_full() const;
   [[nodiscard]] std::size_t unsent() const { return unsent_.size(); }
   [[nodiscard]] std::size_t unanswered_requests() const { return unanswered_.size(); }
   [[nodiscard]] std::size_t reports() const { return reports_; }
@@ -42,6 +44,7 @@ class PendingReports {
   std::deque<SentRequest> unanswered_;
   std::size_t reports_ = 0;
   std::size_t bytes_ = 0;
+  std::size_t sent_bytes_ = 0;
 };
 
 }  // namespace bloomfront

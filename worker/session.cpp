@@ -170,7 +170,7 @@ void WorkerSession::take_error(std::uint64_t id, const wire::Error& error, Clock
 }
 
 bool WorkerSession::may_send() const {
-  return !terms_->frontier_busy && terms_->goodbye_id == 0 &&
+  return !terms_->frontier_busy && terms_->goodbye_id == 0 && !terms_->pending.window_full() &&
          terms_->pending.unanswered_requests() < kMostUnansweredRequests;
 }
 

@@ -242,6 +242,17 @@ TEST_F(Fetch, IgnoresTheEnvironmentsProxy) {
   EXPECT_EQ(proxy.connections(), 0);
 }
 
+TEST_F(Fetch, TakesAProxysRefusalForNoAnswerOfTheSite) {
+  const MockServer proxy([](const HttpRequest&) { return HttpResponse{.status = 407}; });
+  frontier.settings().set_proxy(proxy.url(""));
+  frontier.start();
+  for (const char* url : {"http://site.test/", "https://site.test/"}) {
+    const Report report = frontier.fetch(url);
+    EXPECT_THAT(report.outcome(), ::testing::AnyOf(Report::NO_NETWORK, Report::UNREACHABLE));
+    EXPECT_THAT(report.reason(), HasSubstr("407"));
+  }
+}
+
 TEST_F(Fetch, UsesTheConfiguredProxyAndKeepsItsPasswordOutOfReports) {
   std::optional<MockServer> proxy(std::in_place, page_with_one_link);
   frontier.settings().set_proxy("http://user:hunter2@127.0.0.1:" + std::to_string(proxy->port()));

@@ -106,15 +106,20 @@ TEST_F(WorkerSession, ReturnsNewLeasesWhileLeavingAndStopsAtASecondSignal) {
   EXPECT_EQ(frontier.worker->wait().status, 130);
 }
 
-TEST_F(WorkerSession, SplitsReportsThatWouldNotFitOneMessage) {
+TEST_F(WorkerSession, SendsOneLargeReportAtATimeAndKeepsUpItsHeartbeat) {
   std::vector<std::string> links;
   links.reserve(10'000);
   for (int i = 0; i < 10'000; ++i) links.push_back(std::to_string(i));
   const MockServer wide([&links](const HttpRequest&) { return page_linking(links); });
   frontier.start();
   frontier.give(std::vector(8, lease_of(wide.url("/" + std::string(1000, 'd') + "/"))));
-  for (const wire::Report& report : frontier.collect(8))
+  const wire::Request first = frontier.next_request(has_reports);
+  EXPECT_EQ(first.exchange().reports().size(), 1);
+  for (int beat = 0; beat < 3; ++beat) EXPECT_FALSE(has_reports(frontier.next_request()));
+  frontier.acknowledge(first);
+  for (const wire::Report& report : frontier.collect(7)) {
     EXPECT_GT(report.links().size(), 10'000'000U);
+  }
 }
 
 TEST_F(WorkerSession, SaysWhyItWasRefused) {

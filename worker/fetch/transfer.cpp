@@ -13,6 +13,7 @@ namespace bloomfront {
 namespace {
 
 constexpr long kReceiveBufferBytes = 128L << 10;
+constexpr std::uint32_t kProxyWantsCredentials = 407;
 
 bool is_whole_head(std::string_view block) {
   return block.ends_with("\n\r\n") || block.ends_with("\n\n");
@@ -139,7 +140,12 @@ std::unique_ptr<Page> Transfer::finish(CURLcode result) {
     // libcurl takes a connection that closes among the headers for an empty page.
     if (!is_whole_head(page_->head_block) || report.status() < 200) result = CURLE_PARTIAL_FILE;
   }
-  if (result == CURLE_OK || page_->body_cut) {
+  if (proxied() && report.status() == kProxyWantsCredentials) {
+    // The proxy's own answer must not be taken for the page.
+    report.clear_status();
+    report.set_outcome(wire::Report::NO_NETWORK);
+    report.set_reason("fetch.proxy answered 407; give it the right user:password@");
+  } else if (result == CURLE_OK || page_->body_cut) {
     report.set_bytes(attempt_.received);
     context_.judge.note_answer(attempt_.host);
   } else {
