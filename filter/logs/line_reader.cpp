@@ -4,12 +4,42 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "filter/url/byte_vector.h"
+
 namespace bloomfront {
 namespace {
 
 // Small enough to stay in a core's own cache from the read to the hash.
 constexpr std::size_t kBlockBytes = 256 << 10;
 constexpr std::size_t kOverlongShown = 200;
+
+// 0, and the place after each "\n". One search a line would be mispredicted on most lines, so each
+// 64 bytes give two places whether or not they hold as many, and only more than that branch.
+void find_line_starts(std::string_view text, std::vector<std::uint32_t>& starts) {
+  constexpr std::size_t kStep = 4 * bytes::kLanes;
+  starts.resize(std::max<std::size_t>(starts.size(), 1));
+  std::size_t count = 1;
+  std::size_t at = 0;
+  for (; at + kStep <= text.size(); at += kStep) {
+    if (count + kStep > starts.size()) starts.resize(count + 16 * kStep);
+    std::uint64_t feeds = 0;
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < kStep; lane += bytes::kLanes) {
+      feeds |= std::uint64_t{bytes::bits(bytes::load(text.data() + at + lane) == '\n')} << lane;
+    }
+    const auto take_first = [&] {
+      starts[count] = at + std::countr_zero(feeds | std::uint64_t{1} << 63) + 1;
+      count += feeds != 0 ? 1 : 0;
+      feeds &= feeds - 1;
+    };
+    do {
+      take_first();
+      take_first();
+    } while (feeds != 0);
+  }
+  starts.resize(count);
+  while ((at = text.find('\n', at)) != text.npos) starts.push_back(++at);
+}
 
 }  // namespace
 
@@ -31,7 +61,6 @@ LineReader::LineReader(const std::string& path, LineOptions options)
 bool LineReader::next(LineBlock& block) {
   block.overlong_ = false;
   block.first_number_ = lines_ + 1;
-  block.starts_.resize(1);
   std::size_t size = fill(block);
   char* text = block.text_.get();
   if (lines_ == 0 && options_.text != LineOptions::Text::kBytes) {
@@ -40,12 +69,8 @@ bool LineReader::next(LineBlock& block) {
   if (ended_ && size > 0 && text[size - 1] != '\n') text[size++] = '\n';
 
   const std::string_view all(text, size);
-  std::size_t start = 0;
-  for (std::size_t end = 0; (end = all.find('\n', start)) != all.npos;) {
-    start = end + 1;
-    block.starts_.push_back(start);
-  }
-  if (!block.overlong_) rest_ = all.substr(start);
+  find_line_starts(all, block.starts_);
+  if (!block.overlong_) rest_ = all.substr(block.starts_.back());
   lines_ += block.size();
   return block.size() > 0;
 }

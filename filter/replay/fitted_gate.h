@@ -32,6 +32,7 @@ class FittedGate {
   GateSources sources_;
   std::uint64_t remembered_;  // From earlier runs.
   std::uint64_t lines_ = 0;
+  double latest_new_share_ = 0;
   std::optional<Gate> gate_;
 };
 

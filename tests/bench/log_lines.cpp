@@ -1,4 +1,5 @@
 // log_lines KIND COUNT: a log in which every other line, on average, repeats an earlier URL.
+// The kind "visitors" has addresses instead, each about 30 times.
 #include <fmt/format.h>
 
 #include <array>
@@ -22,6 +23,9 @@ std::string url_path(std::string_view kind, std::uint64_t number, std::uint64_t 
 
 std::string log_line(std::string_view kind, std::uint64_t number, std::uint64_t line) {
   const auto [bits, site] = bloomfront::fingerprint_of(std::to_string(number), 0);
+  if (kind == "visitors") {
+    return fmt::format("{}.{}.{}.{}\n", bits % 256, bits / 256 % 256, site % 256, site / 256 % 256);
+  }
   const std::string path = url_path(kind, number, bits);
   const std::string url = fmt::format("https://{}{}.example{}",
                                       kind == "unicode" && site % 10 == 0 ? "bücher" : "www.mysite",
@@ -45,14 +49,16 @@ std::string log_line(std::string_view kind, std::uint64_t number, std::uint64_t 
 
 int main(int argc, char** argv) {
   if (argc != 3) {
-    std::fputs("usage: log_lines list|long|unicode|csv|jsonl|access COUNT\n", stderr);
+    std::fputs("usage: log_lines list|long|unicode|csv|jsonl|access|visitors COUNT\n", stderr);
     return 2;
   }
   std::mt19937_64 random(1);
   std::uint64_t distinct = 0;
+  const bool visitors = std::string_view(argv[1]) == "visitors";
   for (std::uint64_t line = 0, count = std::strtoull(argv[2], nullptr, 10); line < count; ++line) {
-    const std::uint64_t number =
-        distinct == 0 || random() % 2 == 0 ? distinct++ : random() % distinct;
+    const std::uint64_t number = visitors                             ? random() % (count / 30 + 1)
+                                 : distinct == 0 || random() % 2 == 0 ? distinct++
+                                                                      : random() % distinct;
     const std::string text = log_line(argv[1], number, line);
     std::fwrite(text.data(), 1, text.size(), stdout);
   }

@@ -68,7 +68,8 @@ def other_logs(bench: Bench, lines: int) -> Iterator[Row]:
     for kind, cut in CUTS.items():
         log = shlex.quote(str(make_log(bench, kind, lines)))
         command = f"{OURS} replay {log} --base https://example.org"
-        sort = shell(f"{cut} {log} | {SORT}", 1)
+        # On a pipe, sort would otherwise take a small buffer and merge files.
+        sort = shell(f"{cut} {log} | {SORT} -S 2G", 2)
         yield row(f"replay, {lines:,} lines of {kind}", shell(command), "cut | sort -u", sort)
         if kind != "csv":
             continue
@@ -96,6 +97,9 @@ def run(bench: Bench) -> Iterator[Row]:
     yield row("replay, the same lines", replay, "sort -u", sort, 2)
     yield from other_ways_in(path, hash_set, sort)
     yield from other_logs(bench, lines // 5)
+    make_log(bench, "visitors", lines)
+    yield row(f"dedup --raw, {lines:,} addresses, 3% new", shell(f"{OURS} dedup --raw {log}"),
+              "hash set", shell(f"{hash_set} < {log}"))
 
     make_log(bench, "list", 10 * lines)
     for name, before in (("dedup", dedup), ("replay", replay)):
