@@ -3,8 +3,9 @@
 #include "config/json_writer.h"
 #include "frontier/cli/commands.h"
 #include "frontier/cli/steering.h"
+#include "frontier/core/entry.h"
 #include "frontier/server/seed_reader.h"
-#include "frontier/server/summary.h"
+#include "frontier/server/status_text.h"
 
 namespace bloomfront {
 namespace {
@@ -24,7 +25,7 @@ int run_add(const Arguments& arguments) {
   const auto priority =
       static_cast<std::uint32_t>(arguments.count("priority", 0, kMaxPriority).value_or(0));
 
-  SeedReader seeds(urls, files);
+  SeedReader seeds(urls, files, log_options(arguments));
   const wire::Added added = CrawlAccess(crawl_address(arguments)).add_all([&](wire::Add& add) {
     add.set_priority(priority);
     add.mutable_urls()->assign(seeds.front());
@@ -64,7 +65,8 @@ Command add_command() {
           "scope, and are not fetched again if they were seen before. A file may be a "
           "list, a table or a log; without one it reads standard input.",
       .operands = {"[FILE|URL...]", 0, Operands::kMany},
-      .flags = address_flags({{"priority", "N", "From 0 to 9. Higher goes first."}}),
+      .flags =
+          with_log_flags(address_flags({{"priority", "N", "From 0 to 9. Higher goes first."}})),
       .json = true,
       .examples = {{"Add a list", "bloomfront add more.txt --dir crawl-example.org"},
                    {"Fetch one page next", "bloomfront add https://example.org/new --priority 9"}},

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "frontier/cli/commands.h"
 #include "frontier/server/server.h"
+#include "frontier/server/status_text.h"
 #include "frontier/server/web/status_json.h"
 #include "frontier/store/directory.h"
 
@@ -33,7 +35,7 @@ std::filesystem::path directory_for(const Arguments& arguments, SeedReader& seed
 }  // namespace
 
 std::vector<Flag> run_flags() {
-  return {
+  return with_log_flags({
       {"seeds", "FILE", "Read seeds from a list, table or log; - is standard input.", true},
       {"dir", "DIR", "Where the crawl is kept. The default is crawl-<first host>."},
       {"listen", "ENDPOINT",
@@ -43,11 +45,11 @@ std::vector<Flag> run_flags() {
       {"keep-running", "", "Do not end when the queue is empty: wait for `add` and for expiries."},
       {"retry-failed", "", "Queue again the URLs that failed in earlier runs."},
       {"from-now", "", "Accept a wider scope, for links found from now on."},
-  };
+  });
 }
 
 int run_crawl_or_frontier(const Arguments& arguments, std::size_t local_workers) {
-  SeedReader seeds(arguments.operands(), arguments.texts("seeds"));
+  SeedReader seeds(arguments.operands(), arguments.texts("seeds"), log_options(arguments));
   ServerOptions options{
       .directory = directory_for(arguments, seeds),
       .local_workers = local_workers,

@@ -2,7 +2,7 @@
 
 #include "frontier/cli/commands.h"
 #include "frontier/cli/steering.h"
-#include "frontier/server/summary.h"
+#include "frontier/server/status_text.h"
 #include "frontier/server/web/status_json.h"
 
 namespace bloomfront {

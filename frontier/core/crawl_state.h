@@ -29,8 +29,9 @@ struct RunOptions {
   bool keep_running = false;
   bool from_now = false;
   bool retry_failed = false;
-  bool accept_credentials = true;  // False when anyone who can reach the port gets leases.
-  CrawlIdentity fresh_identity;    // Random. Used if the directory is new.
+  bool accept_credentials = true;    // False when anyone who can reach the port gets leases.
+  bool forward_credentials = false;  // To other shards: only when NATS is reached by TLS.
+  CrawlIdentity fresh_identity;      // Random. Used if the directory is new.
   std::vector<Blocklist> blocklists;
   std::string ca_certificates;
   std::filesystem::path snapshot;

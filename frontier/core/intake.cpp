@@ -104,6 +104,9 @@ void Intake::consider(std::string_view line, Offer& offer) {
       crawl_.scope.add_root(url, offer.source == Source::kUser);
     }
     if (const std::optional<ShardId> owner = other_owner(url)) {
+      if (keep_credentials && !crawl_.options.forward_credentials) {
+        return refuse({Refusal::kCredentials}, offer);
+      }
       forwarded_[*owner].append(keep_credentials ? written->text : url.text).push_back('\n');
       if (forwarded_[*owner].size() >= kSectionBytes) forward(*owner, offer);
       ++offer.result.forwarded;
@@ -111,7 +114,7 @@ void Intake::consider(std::string_view line, Offer& offer) {
     }
   }
   if (keep_credentials && !crawl_.options.accept_credentials) {
-    return refuse({Refusal::kInvalid}, offer);  // They would go out to anyone who connects.
+    return refuse({Refusal::kCredentials}, offer);  // They would go out to anyone who connects.
   }
   if (keep_credentials) crawl_.secrets.store_credentials(url.root(), written->userinfo());
 

@@ -19,11 +19,17 @@ void add_count(google::protobuf::RepeatedPtrField<wire::Count>& out, std::string
 
 std::string_view describe(Refusal refusal) {
   constexpr std::array<std::string_view, kRefusalCount> kNames{
-      "not an http(s) URL",        "outside scope.span",
-      "not in scope.include",      "in scope.exclude",
-      "in scope.blocklist",        "past scope.max-depth",
-      "past scope.max-url-length", "past scope.max-repeated-segments",
-      "past fetch.max-redirects",  "past the limit of nested sitemaps",
+      "not an http(s) URL",
+      "outside scope.span",
+      "not in scope.include",
+      "in scope.exclude",
+      "in scope.blocklist",
+      "past scope.max-depth",
+      "past scope.max-url-length",
+      "past scope.max-repeated-segments",
+      "past fetch.max-redirects",
+      "past the limit of nested sitemaps",
+      "with credentials that would travel unencrypted",
   };
   return kNames.at(static_cast<std::size_t>(refusal));
 }

@@ -23,8 +23,9 @@ enum class Refusal : std::uint8_t {
   kRepeatedSegments,
   kTooManyRedirects,
   kSitemapNesting,
+  kCredentials,
 };
-inline constexpr std::size_t kRefusalCount = 10;
+inline constexpr std::size_t kRefusalCount = 11;
 using RefusalCounts = std::array<std::uint64_t, kRefusalCount>;
 
 // Such as "outside scope.span".

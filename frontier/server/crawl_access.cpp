@@ -83,10 +83,17 @@ wire::Reply CrawlAccess::call(const wire::Request& request) {
       if (!can_read || Directory::in_use(address_.directory)) throw;
     }
   }
-  if (!stopped_) stopped_ = std::make_unique<Stopped>(address_.directory, request.has_check());
-  wire::Reply reply = stopped_->frontier.answer(request, read_clocks());
-  if (reply.has_status()) reply.mutable_status()->set_state("stopped");
-  return reply;
+  try {
+    if (!stopped_) stopped_ = std::make_unique<Stopped>(address_.directory, request.has_check());
+    wire::Reply reply = stopped_->frontier.answer(request, read_clocks());
+    if (reply.has_status()) reply.mutable_status()->set_state("stopped");
+    return reply;
+  } catch (const std::runtime_error&) {
+    // A frontier that has started meanwhile replaces files, which looks like damage.
+    if (!Directory::in_use(address_.directory)) throw;
+    stopped_.reset();
+    return call(request);
+  }
 }
 
 wire::Added CrawlAccess::add_all(const std::function<bool(wire::Add&)>& next) {

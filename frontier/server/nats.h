@@ -22,6 +22,9 @@ class Nats {
   // Returns once no handler runs any more.
   virtual ~Nats() = default;
 
+  // libnats gives a connection up for good when the server refuses it twice. This throws then.
+  virtual void require_open() = 0;
+
   // Creates what is missing of a work-queue stream for "<prefix>.*" and of a key-value bucket.
   virtual void create_stores(const std::string& name, const std::string& prefix) = 0;
   // Returns once JetStream has stored it.

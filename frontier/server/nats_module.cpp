@@ -1,13 +1,12 @@
 #include <nats/nats.h>
 
 #include <algorithm>
-#include <list>
 #include <memory>
 #include <mutex>
-#include <sstream>
 #include <stdexcept>
 #include <vector>
 
+#include "frontier/server/cluster_settings.h"
 #include "frontier/server/nats.h"
 
 namespace bloomfront {
@@ -71,12 +70,10 @@ int length_of(std::string_view bytes) { return static_cast<int>(bytes.size()); }
 Owned<natsOptions, natsOptions_Destroy> connection_options(const Settings::Cluster& settings) {
   auto owner = make<Owned<natsOptions, natsOptions_Destroy>>(natsOptions_Create);
   natsOptions* const options = owner.get();
-  std::list<std::string> urls;
+  const std::vector<std::string> urls = nats_urls(settings);
   std::vector<const char*> servers;
-  std::istringstream list(settings.nats);
-  for (std::string url; std::getline(list >> std::ws, url, ',');) {
-    servers.push_back(urls.emplace_back(url).c_str());
-  }
+  servers.reserve(urls.size());
+  for (const std::string& url : urls) servers.push_back(url.c_str());
   check_nats(natsOptions_SetServers(options, servers.data(), static_cast<int>(servers.size())));
   check_nats(natsOptions_SetName(options, "bloomfront"));
   check_nats(natsOptions_SetMaxReconnect(options, -1));  // For ever.
@@ -87,10 +84,7 @@ Owned<natsOptions, natsOptions_Destroy> connection_options(const Settings::Clust
   // The default prints to standard error. What is lost is sent again anyway.
   check_nats(natsOptions_SetErrorHandler(
       options, [](natsConnection*, natsSubscription*, natsStatus, void*) {}, nullptr));
-  if (settings.nats.starts_with("tls:") || !settings.ca_file.empty() ||
-      !settings.cert_file.empty()) {
-    check_nats(natsOptions_SetSecure(options, true));
-  }
+  if (uses_tls(settings)) check_nats(natsOptions_SetSecure(options, true));
   if (!settings.ca_file.empty()) {
     check_nats(natsOptions_LoadCATrustedCertificates(options, settings.ca_file.c_str()));
   }
@@ -119,11 +113,20 @@ class LibNats final : public Nats {
 
   ~LibNats() override {
     natsConnection_FlushTimeout(connection_.get(), 200);
-    for (Listening* listening : listenings_) {
+    for (const Shared& listening : listenings_) {
       const std::lock_guard lock(listening->mutex);
       listening->handler = nullptr;
     }
     subscriptions_.clear();
+  }
+
+  void require_open() override {
+    if (!natsConnection_IsClosed(connection_.get())) return;
+    const char* cause = "";
+    natsConnection_GetLastError(connection_.get(), &cause);
+    throw std::invalid_argument(std::string("NATS has turned this shard away (") + cause +
+                                "); check cluster.nats and cluster.credentials, then run the same "
+                                "command to resume");
   }
 
   void create_stores(const std::string& name, const std::string& prefix) override {
@@ -220,15 +223,14 @@ class LibNats final : public Nats {
   }
 
   void subscribe(const std::string& subject, Handler handler) override {
-    auto listening = std::make_unique<Listening>();
+    const Shared& listening = listenings_.emplace_back(std::make_shared<Listening>());
     listening->handler = std::move(handler);
     auto subscription = make<OwnedSubscription>(natsConnection_Subscribe, connection_.get(),
                                                 subject.c_str(), deliver, listening.get());
-    // libnats may deliver once more after the subscription has ended, so it decides when this goes.
-    listenings_.push_back(listening.release());
+    // libnats may deliver once more after the subscription has ended, so it holds a share too.
     check_nats(natsSubscription_SetOnCompleteCB(
-        subscription.get(), [](void* closure) { delete static_cast<Listening*>(closure); },
-        listenings_.back()));
+        subscription.get(), [](void* share) { delete static_cast<Shared*>(share); },
+        new Shared(listening)));
     subscriptions_.push_back(std::move(subscription));
   }
 
@@ -237,6 +239,7 @@ class LibNats final : public Nats {
     std::mutex mutex;
     Handler handler;
   };
+  using Shared = std::shared_ptr<Listening>;
 
   static void deliver(natsConnection* connection, natsSubscription* /*subscription*/,
                       natsMsg* message, void* closure) {
@@ -280,7 +283,7 @@ class LibNats final : public Nats {
   std::string stream_;
   OwnedSubscription pull_;
   int empty_waits_ = 0;
-  std::vector<Listening*> listenings_;
+  std::vector<Shared> listenings_;
   std::vector<OwnedSubscription> subscriptions_;
 };
 

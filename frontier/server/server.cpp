@@ -5,6 +5,7 @@
 #include <array>
 
 #include "frontier/server/clock.h"
+#include "frontier/server/cluster_settings.h"
 #include "frontier/server/local_workers.h"
 #include "frontier/server/mailbox.h"
 #include "frontier/server/progress.h"
@@ -115,6 +116,7 @@ RunOptions Server::complete(RunOptions run) {
   run.from_now = options_.from_now;
   run.retry_failed = options_.retry_failed;
   run.accept_credentials = keys_ || !public_endpoint_ || !public_endpoint_->is_tcp();
+  run.forward_credentials = uses_tls(settings_.cluster);
   run.snapshot = store_.snapshot_path();
   run.rebuild_progress = [this](std::uint64_t done, std::uint64_t total) {
     if (signals_.interrupts() > 0) throw InterruptedWhileOpening();

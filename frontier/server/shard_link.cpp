@@ -6,18 +6,17 @@
 #include <algorithm>
 
 #include "config/module.h"
-#include "frontier/core/inspect.h"
 #include "frontier/server/clock.h"
+#include "frontier/server/cluster_answers.h"
+#include "frontier/server/cluster_settings.h"
 
 namespace bloomfront {
 namespace {
 
-constexpr int kClusterProtocolVersion = 1;
 constexpr Millis kLinkPause{500};
 constexpr Millis kShardAnswerWait{2000};
 constexpr std::size_t kMaxUnpackedBytes = std::size_t{16} << 20;
 constexpr std::size_t kMaxWaitingQuestions = 64;
-constexpr int kChecksPerRequest = 50;  // So that request and answer fit a NATS message.
 
 std::string pack(std::string_view bytes) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
@@ -40,31 +39,7 @@ std::optional<std::string> unpack(std::string_view packed) {
   return bytes;
 }
 
-// What all shards must agree on, in words, so that a refusal can show both sides.
-std::string cluster_terms(const Settings& settings) {
-  std::vector<std::string> dropped = settings.url.drop_params;
-  std::sort(dropped.begin(), dropped.end());
-  const bool by_domain = settings.politeness.group == Settings::Politeness::Group::kDomain;
-  return fmt::format(
-      "cluster.shards {}, politeness.group {}, url.sort-query {}, url.drop-param [{}], protocol {}",
-      settings.cluster.shards.value(), by_domain ? "domain" : "host", settings.url.sort_query,
-      fmt::join(dropped, " "), kClusterProtocolVersion);
-}
-
 }  // namespace
-
-void check_cluster_settings(const Settings::Cluster& cluster) {
-  if (cluster.nats.empty() && !cluster.shards && !cluster.shard) return;
-  if (cluster.nats.empty() || !cluster.shards || !cluster.shard) {
-    throw std::invalid_argument(
-        "a shard needs all of cluster.nats, cluster.shards and cluster.shard");
-  }
-  if (*cluster.shard >= *cluster.shards) {
-    throw std::invalid_argument(
-        fmt::format("cluster.shard is {}, but {} shards are numbered 0 to {}", *cluster.shard,
-                    *cluster.shards, *cluster.shards - 1));
-  }
-}
 
 ShardLink::ShardLink(Frontier& frontier, Mailbox& mailbox, Say say, Answered answered)
     : frontier_(frontier),
@@ -135,23 +110,23 @@ void ShardLink::connect() {
       return std::optional<std::string>();
     };
   };
+  nats->subscribe(subject("note", cluster_.self()), deliver_as(ShardMessage::Kind::kNote));
+  nats->subscribe(name_ + ".verdict", deliver_as(ShardMessage::Kind::kVerdict));
+  nats->subscribe(subject("ask", cluster_.self()),
+                  [this](std::string_view bytes) -> std::optional<std::string> {
+                    wire::Request request;
+                    // Other shards may ask, but not steer.
+                    if (!request.ParseFromString(std::string(bytes)) ||
+                        !(request.has_status() || request.has_check())) {
+                      return std::nullopt;
+                    }
+                    return mailbox_.call(
+                        [this, request] {
+                          return frontier_.answer(request, read_clocks()).SerializeAsString();
+                        },
+                        kShardAnswerWait);
+                  });
   nats_ = std::move(nats);
-  nats_->subscribe(subject("note", cluster_.self()), deliver_as(ShardMessage::Kind::kNote));
-  nats_->subscribe(name_ + ".verdict", deliver_as(ShardMessage::Kind::kVerdict));
-  nats_->subscribe(subject("ask", cluster_.self()),
-                   [this](std::string_view bytes) -> std::optional<std::string> {
-                     wire::Request request;
-                     // Other shards may ask, but not steer.
-                     if (!request.ParseFromString(std::string(bytes)) ||
-                         !(request.has_status() || request.has_check())) {
-                       return std::nullopt;
-                     }
-                     return mailbox_.call(
-                         [this, request] {
-                           return frontier_.answer(request, read_clocks()).SerializeAsString();
-                         },
-                         kShardAnswerWait);
-                   });
 }
 
 void ShardLink::join() {
@@ -202,6 +177,7 @@ void ShardLink::send_step() {
   lock.unlock();
   try {
     if (!nats_) connect();
+    nats_->require_open();
     if (!joined_) join();
     joined_ = connected_ = true;
     for (const ShardMessage& message : messages) transmit(message);
@@ -249,8 +225,9 @@ void ShardLink::ask_step() {
   ClusterQuestion question = std::move(questions_.front());
   questions_.pop_front();
   lock.unlock();
-  question.request.has_status() ? complete_status(question) : complete_check(question);
-  question.reply.set_id(question.request.id());
+  complete_answer(question, cluster_, [this](ShardId shard, const wire::Request& request) {
+    return ask_shard(shard, request);
+  });
   mailbox_.post(
       [this, question = std::move(question)] { answered_(question.peer, question.reply); });
 }
@@ -261,41 +238,6 @@ std::optional<wire::Reply> ShardLink::ask_shard(ShardId shard, const wire::Reque
       nats_->request(subject("ask", shard), request.SerializeAsString(), kShardAnswerWait);
   wire::Reply reply;
   return bytes && reply.ParseFromString(*bytes) ? std::optional(reply) : std::nullopt;
-}
-
-void ShardLink::complete_status(ClusterQuestion& question) {
-  wire::Status& sum = *question.reply.mutable_status();
-  for (ShardId shard = 0; shard < cluster_.shards(); ++shard) {
-    if (shard == cluster_.self()) continue;
-    const std::optional<wire::Reply> reply = ask_shard(shard, question.request);
-    reply ? add_status(reply->status(), sum) : sum.add_missing_shards(shard);
-  }
-}
-
-void ShardLink::complete_check(ClusterQuestion& question) {
-  std::vector<std::vector<wire::Checked::Verdict*>> by_owner(cluster_.shards());
-  for (wire::Checked::Verdict& verdict : *question.reply.mutable_checked()->mutable_verdicts()) {
-    const std::optional<std::string> host = host_named(verdict.url());
-    if (host && verdict.invalid().empty()) by_owner[cluster_.owner(*host)].push_back(&verdict);
-  }
-  by_owner[cluster_.self()].clear();
-  for (ShardId shard = 0; shard < cluster_.shards(); ++shard) {
-    for (std::span rest(by_owner[shard]); !rest.empty();) {
-      const auto part = rest.first(std::min<std::size_t>(rest.size(), kChecksPerRequest));
-      rest = rest.subspan(part.size());
-      wire::Request request;
-      for (const auto* verdict : part) request.mutable_check()->add_urls(verdict->url());
-      const std::optional<wire::Reply> reply = ask_shard(shard, request);
-      if (!reply || reply->checked().verdicts_size() != request.check().urls_size()) {
-        question.reply = error_reply(
-            wire::Error::UNAVAILABLE,
-            fmt::format("shard {}, which owns {}, does not answer", shard, part[0]->url()));
-        return;
-      }
-      for (std::size_t i = 0; i < part.size(); ++i)
-        *part[i] = reply->checked().verdicts(static_cast<int>(i));
-    }
-  }
 }
 
 }  // namespace bloomfront

@@ -42,8 +42,6 @@ class ShardLink {
   void transmit(const ShardMessage& message);
   void deliver(ShardMessage::Kind kind, std::string bytes);
   [[nodiscard]] std::optional<wire::Reply> ask_shard(ShardId shard, const wire::Request& request);
-  void complete_status(ClusterQuestion& question);
-  void complete_check(ClusterQuestion& question);
 
   Frontier& frontier_;
   const Settings& settings_;
@@ -67,8 +65,5 @@ class ShardLink {
   bool closing_ = false;
   std::vector<std::thread> threads_;
 };
-
-// Throws std::invalid_argument unless the cluster settings are complete, or all absent.
-void check_cluster_settings(const Settings::Cluster& cluster);
 
 }  // namespace bloomfront

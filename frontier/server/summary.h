@@ -20,10 +20,4 @@ struct Summary {
 // Why a running crawl finishes nothing just now; empty if there is no cause to name.
 [[nodiscard]] std::string why_waiting(const Frontier& frontier, const wire::Status& status);
 
-// Lines for people. `detailed` adds workers, hosts and failures.
-[[nodiscard]] std::string status_text(const wire::Status& status, bool detailed);
-// Such as "3 outside scope.span, 1 in scope.exclude".
-[[nodiscard]] std::string counts_text(
-    const google::protobuf::RepeatedPtrField<wire::Count>& counts);
-
 }  // namespace bloomfront

@@ -11,6 +11,6 @@ pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 
 bloomfront_library(store PUBLIC bloomfront_core
                    PRIVATE ${ROCKSDB_ARCHIVE} ${codecs} PkgConfig::ISAL fmt::fmt)
-# See fast_crc.cpp.
+# See fast_crc.h.
 set(crc32c _ZN7rocksdb6crc32c6ExtendEjPKcm)
 target_link_options(bloomfront_store INTERFACE LINKER:--wrap=${crc32c},--undefined=__wrap_${crc32c})

@@ -7,6 +7,8 @@
 #include <rocksdb/perf_level.h>
 #include <rocksdb/table.h>
 
+#include <algorithm>
+#include <map>
 #include <system_error>
 
 namespace bloomfront {
@@ -15,6 +17,7 @@ namespace {
 constexpr std::size_t kMiB = std::size_t{1} << 20;
 // Damage in a larger store is found when the block is read.
 constexpr std::uint64_t kVerifiedBytes = 256 * kMiB;
+constexpr int kSmallFilesToMerge = 8;
 
 // The log and the journal have ascending keys. Kept apart from the rest, their files move down the
 // levels without being rewritten.
@@ -49,6 +52,15 @@ class WithoutOptionsFiles : public rocksdb::FileSystemWrapper {
   }
 };
 
+// After a failed write the frontier stops, so nothing may be retried behind its back.
+class NoRecovery : public rocksdb::EventListener {
+ public:
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*error*/,
+                            bool* recover) override {
+    *recover = false;
+  }
+};
+
 rocksdb::DBOptions database_options(bool create) {
   static rocksdb::Env* const env =
       rocksdb::NewCompositeEnv(std::make_shared<WithoutOptionsFiles>()).release();
@@ -65,7 +77,7 @@ rocksdb::DBOptions database_options(bool create) {
   options.max_manifest_file_size = 8 * kMiB;
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
   options.skip_stats_update_on_db_open = true;
-  // After a failed write the frontier stops, so nothing may be retried behind its back.
+  options.listeners.push_back(std::make_shared<NoRecovery>());
   options.max_bgerror_resume_count = 0;
   return options;
 }
@@ -116,14 +128,34 @@ struct Database::Impl {
 
   void check(const rocksdb::Status& status) const {
     if (status.ok()) return;
-    if (status.IsNoSpace()) {
-      throw std::system_error(ENOSPC, std::generic_category(),
+    // RocksDB keeps the errors of quotas and size limits only as text.
+    for (const int code : {ENOSPC, EDQUOT, EFBIG}) {
+      if (status.ToString().find(std::generic_category().message(code)) == std::string::npos)
+        continue;
+      throw std::system_error(code, std::generic_category(),
                               "cannot write to " + directory.path().string());
     }
     if (status.IsCorruption() || status.IsInvalidArgument() || status.IsPathNotFound()) {
       directory.refuse_as_damaged(status.ToString());
     }
     throw std::runtime_error(status.ToString());
+  }
+
+  // Each opening leaves a small file, and files of ascending keys are never merged by themselves.
+  void merge_newest_small_files(Family family) const {
+    rocksdb::ColumnFamilyMetaData stored;
+    db->GetColumnFamilyMetaData(families[family], &stored);
+    std::map<std::string, std::uint64_t, std::greater<>> sizes;
+    for (const auto& level : stored.levels) {
+      for (const auto& file : level.files) sizes[file.smallestkey] = file.size;
+    }
+    const auto large = std::find_if(sizes.begin(), sizes.end(),
+                                    [](const auto& file) { return file.second >= kMiB; });
+    if (std::distance(sizes.begin(), large) < kSmallFilesToMerge) return;
+    const rocksdb::Slice from = std::prev(large)->first;
+    rocksdb::CompactRangeOptions options;
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForce;
+    check(db->CompactRange(options, families[family], &from, nullptr));
   }
 
   // A small crawl stays small in memory; a large one compacts less with larger buffers.
@@ -151,6 +183,8 @@ Database::Database(const Directory& directory, bool read_only)
     impl_->check(rocksdb::DB::Open(options, path, family_options(), &impl_->families, &db));
   }
   impl_->db.reset(db);
+  if (read_only) return;
+  for (const Family family : {kLogFamily, kJournalFamily}) impl_->merge_newest_small_files(family);
 }
 
 Database::~Database() = default;

@@ -25,6 +25,11 @@ class NatsServer {
         eventually([&] { return process_->err().find("Server is ready") != std::string::npos; }));
   }
   void kill() { process_.reset(); }
+  void restart_with(Words flags) {
+    kill();
+    flags_ = std::move(flags);
+    start();
+  }
   [[nodiscard]] std::string address() const { return "127.0.0.1:" + std::to_string(port_); }
   [[nodiscard]] std::string log() const { return process_->err(); }
 
@@ -186,6 +191,29 @@ TEST_F(Shards, AnswerForEachOtherAndRefuseAnImpostor) {
 
   shards[1].reset();
   EXPECT_THAT(ask("status", 0).out, HasSubstr("the sums leave out 1"));
+}
+
+TEST_F(Shards, KeepSecretsOffAPlainConnectionAndStopWhenTurnedAway) {
+  NatsServer server({"--auth", "first"});
+  for (const std::string scheme : {"TLS://", "nats://127.0.0.1:1,tls://"}) {
+    nats = scheme + "first@" + server.address();
+    expect_one_line(run(shard_command(0, "insecure")), 2, "Secure Connection");
+  }
+
+  nats = "nats://first@" + server.address();
+  more = {"--keep-running"};
+  start(0);
+  wait_for_requests(1);
+  Words secret;
+  for (int host = 20; host < 30; ++host) secret.push_back(site.url("/0", host).insert(7, "me:pw@"));
+  const std::string added = ask("add", 0, secret).out;
+  EXPECT_THAT(added, HasSubstr("with credentials that would travel unencrypted"));
+  EXPECT_THAT(added, ::testing::Not(HasSubstr("stored for other shards")));
+
+  server.restart_with({"--auth", "second"});
+  const Finished finished = shards[0]->wait();
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.err, HasSubstr("turned this shard away"));
 }
 
 TEST_F(Shards, UseTlsAndCredentialsAndSayWhenTheyAreWrong) {

@@ -2,7 +2,9 @@
 
 #include <deque>
 
+#include "frontier/core/lines.h"
 #include "frontier/core/queues.h"
+#include "frontier/store/fast_crc.h"
 #include "frontier/store/snapshots.h"
 #include "tests/frontier/rig.h"
 #include "tests/frontier/store/simulation.h"
@@ -184,6 +186,53 @@ TEST(DamagedStore, IsRefusedWithItsCauseAndLeftUntouched) {
     Encoder(bytes).raw(fingerprint_of(bytes, 0).low);
   });
   EXPECT_NE(newer.find("format version 2"), std::string::npos) << newer;
+}
+
+TEST(Restarts, LeaveNoPileOfSmallFiles) {
+  Rig rig;
+  for (int run = 0; run < 60; ++run) {
+    rig.open(kRigStart);
+    EXPECT_EQ(rig.frontier().add_seeds(numbered_urls(0, run + 1), 0, kRigStart).admitted, 1U);
+    rig.step(kRigStart);
+  }
+  rig.kill();
+  EXPECT_LT(contents_of(rig.path()).size(), 40U);
+}
+
+// Batches this large are written by another thread, and the small ones between them are not.
+TEST(OutputFiles, AgreeWithTheStoreAfterAPowerCutAmongLargeBatches) {
+  std::mt19937_64 random(5);
+  Rig rig;
+  rig.open(kRigStart);
+  int written = 0;
+  for (int run = 0; run < 10; ++run) {
+    for (int batch = 0; batch < 8; ++batch) {
+      for (auto records = random() % 2 ? 3000 : random() % 20; records > 0; --records) {
+        encode_record(rig.store().records(), "http://a.test",
+                      {.target = "/" + std::to_string(written++)}, {}, kRigStart.wall);
+      }
+      rig.store().put(Key(Table::kRobots, {0}), std::to_string(written));
+      rig.store().commit();
+      if (batch == 2) rig.sync();
+    }
+    rig.cut_power(random);
+    rig.open(kRigStart);
+    std::string stored;
+    ASSERT_TRUE(rig.store().get(Key(Table::kRobots, {0}), stored));
+    written = std::stoi(stored);
+  }
+  int expected = 0;
+  for_each_line(read_file(rig.path() / "crawl.jsonl"), [&](std::string_view line) {
+    ASSERT_TRUE(line.starts_with(R"({"url":"http://a.test/)" + std::to_string(expected++) + '"'));
+  });
+  EXPECT_EQ(expected, written);
+}
+
+// The values are those of RFC 3720, appendix B.4.
+TEST(LogChecksum, IsCrc32cAlsoInPieces) {
+  const std::string ones(32, '\xff');
+  EXPECT_EQ(rocksdb_crc32c(0, std::string(32, '\0').data(), 32), 0x8A9136AAU);
+  EXPECT_EQ(rocksdb_crc32c(rocksdb_crc32c(0, ones.data(), 13), ones.data(), 19), 0x62A8AB43U);
 }
 
 TEST(OutputFiles, GoOnInANewFileWhenTheUserHasMovedOneAway) {
