@@ -65,8 +65,9 @@ class Site:
         # The wgets exit with 8 after a broken link.
         timing = timed(command, stdin=stdin, statuses=(0, 8))
         time.sleep(0.02)  # nginx logs a request after it has answered.
-        lines = [line.split(" ", 1) for line in log.read_text().splitlines()]
-        return Crawled([target for _, target in lines if target != "/robots.txt"],
+        lines = [line.split(" ", 1) for line in log.read_text().splitlines()
+                 if not line.endswith(" /robots.txt")]
+        return Crawled([target for _, target in lines],
                        len({target for status, target in lines if status == "200"}),
                        timing.seconds, timing.memory)
 

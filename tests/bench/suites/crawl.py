@@ -31,9 +31,9 @@ def run(bench: Bench) -> Iterator[Row]:
         if not root.exists():
             note(f"the {name} manual is not installed")
             continue
-        repeats = {"OpenJDK": bench.size(3, 1), "Rust": 2}.get(name, bench.size(7, 3))
+        repeats = {"OpenJDK": bench.size(3, 1), "Rust": 3}.get(name, bench.size(7, 3))
         with serving(root, bench.scratch) as site:
             yield from compare(f"Crawl the {name} manual", site, repeats, 2)
         if name == "OpenJDK" and not bench.quick:
             with serving(root, bench.scratch, https=True) as site:
-                yield from compare(f"Crawl the {name} manual over HTTPS", site, 2, None)
+                yield from compare(f"Crawl the {name} manual over HTTPS", site, 3, None)

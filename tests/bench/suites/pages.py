@@ -16,8 +16,8 @@ def linking(targets: list[str]) -> str:
 
 def sites(bench: Bench) -> Iterator[tuple[str, dict[str, str]]]:
     """Each site's name, and its files."""
-    def fan(targets: list[str]) -> dict[str, str]:
-        return {"index.html": linking(targets), "leaf.html": linking(["index.html"])}
+    def fan(targets: list[str], leaf: str = "leaf.html") -> dict[str, str]:
+        return {"index.html": linking(targets), leaf: linking(["index.html"])}
 
     yield "a site of 10 pages", fan([f"leaf.html?{i}" for i in range(9)])
     markup = "".join(f'<p><span class="line" id="n{i}">some <b>source</b> text</span></p>'
@@ -26,8 +26,7 @@ def sites(bench: Bench) -> Iterator[tuple[str, dict[str, str]]]:
     links = bench.size(100_000, 10_000)
     yield f"a page of {links:,} links, and those", fan([f"leaf.html?{i}" for i in range(links)])
     yield "5,000 URLs of 2,000 bytes", fan([f"leaf.html?{i}={'x' * 1960}" for i in range(5000)])
-    yield "5,000 non-ASCII URLs", {"index.html": linking([f"größe.html?頁={i}" for i in range(5000)]),
-                                   "größe.html": linking(["index.html"])}
+    yield "5,000 non-ASCII URLs", fan([f"größe.html?頁={i}" for i in range(5000)], "größe.html")
 
 
 def many_hosts(bench: Bench, root: pathlib.Path) -> Iterator[Row]:
@@ -59,7 +58,8 @@ def idle_worker(bench: Bench) -> Row:
             tasks = list(pathlib.Path(f"/proc/{worker}/task").glob("*/schedstat"))
             before = cpu_seconds(tasks)
             time.sleep(seconds)
-            return Row("An idle worker", "% of a core", 100 * (cpu_seconds(tasks) - before) / seconds)
+            share = (cpu_seconds(tasks) - before) / seconds
+            return Row("An idle worker", "% of a core", 100 * share)
         finally:
             crawl.terminate()
 
