@@ -124,7 +124,12 @@ std::optional<LogTime> parse_log_time(std::string_view text) {
   double number = 0;
   const char* end = text.data() + text.size();
   if (text.empty()) return std::nullopt;
-  if (std::from_chars(text.data(), end, number).ptr != end) return parse_calendar_time(text);
+  if (std::uint64_t whole = 0;
+      std::from_chars(text.data(), end, whole) == std::from_chars_result{end, {}}) {
+    number = static_cast<double>(whole);  // Several times as fast to read.
+  } else if (std::from_chars(text.data(), end, number).ptr != end) {
+    return parse_calendar_time(text);
+  }
   // As Unix times, numbers of these lengths would lie in 1970 or centuries ahead.
   if ((text.size() == 8 || text.size() == 14 || text.size() == 17) &&
       text.find_first_not_of("0123456789") == text.npos) {

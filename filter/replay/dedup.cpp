@@ -11,6 +11,7 @@
 #include "filter/replay/dedup_state.h"
 #include "filter/replay/file_sequence.h"
 #include "filter/replay/fitted_gate.h"
+#include "filter/replay/repeat_cache.h"
 
 namespace bloomfront {
 namespace {
@@ -22,7 +23,8 @@ constexpr std::size_t kLongestDedupLine = 1'000'000'000;
 struct DedupBlock {
   LineBlock lines;
   std::optional<std::uint64_t> expected_lines;  // In all of the input.
-  std::vector<Fingerprint> fingerprints;
+  std::vector<Fingerprint> fingerprints;        // Of the lines that the gate is asked about.
+  std::vector<std::uint32_t> places;            // Which lines those are.
   std::vector<std::uint8_t> admitted;
   // With --canonical: the lines that are printed in another form, in order, and their new text.
   struct Rewrite {
@@ -123,7 +125,11 @@ class DedupRun {
     block.fingerprints.resize(block.lines.size());
     block.rewrites.clear();
     block.rewritten.clear();
-    if (options_.mode != DedupMode::kRaw) return hash_urls(block);
+    options_.mode == DedupMode::kRaw ? hash_bytes(block) : hash_urls(block);
+    repeats_.drop_known(block.fingerprints, block.places);
+  }
+
+  void hash_bytes(DedupBlock& block) const {
     for (std::size_t i = 0; i < block.lines.size(); ++i) {
       const std::string_view line = block.lines.written(i);
       block.fingerprints[i] = fingerprint_of(line.substr(0, line.size() - 1), seed_);
@@ -149,10 +155,13 @@ class DedupRun {
 
   void admit(DedupBlock& block) {
     block.admitted.resize(block.fingerprints.size());
-    gate_->admit(block.fingerprints, block.expected_lines, block.admitted);
+    gate_->admit(block.fingerprints, block.lines.size(), block.expected_lines, block.admitted);
   }
 
   void print(DedupBlock& block) {
+    // What the cache holds depends on timing, and a fixed seed promises the same drops each time.
+    if (!options_.filter.seed)
+      repeats_.note(block.fingerprints, block.admitted, block.lines.size());
     // Listing the new lines first avoids a branch that is wrong half of the time.
     chosen_.resize(block.admitted.size());
     std::size_t count = 0;
@@ -163,14 +172,14 @@ class DedupRun {
     output_.clear();
     auto rewrite = block.rewrites.begin();
     for (std::size_t place = 0; place < count; ++place) {
-      const std::size_t line = chosen_[place];
+      const std::size_t line = block.places[chosen_[place]];
       while (rewrite != block.rewrites.end() && rewrite->line < line) ++rewrite;
       if (rewrite != block.rewrites.end() && rewrite->line == line) {
         output_.append(block.rewritten, rewrite->begin, rewrite->size);
       } else {
         output_.append(block.lines.written(line));
       }
-      block.fingerprints[place] = block.fingerprints[line];
+      block.fingerprints[place] = block.fingerprints[chosen_[place]];
     }
     write_all(options_.output, output_);
     if (state_) state_->commit(std::span(block.fingerprints).first(count));
@@ -184,6 +193,7 @@ class DedupRun {
   FileJournal journal_;
   std::uint64_t seed_ = 0;
   std::optional<FittedGate> gate_;
+  RepeatCache repeats_;
   std::vector<DedupBlock> blocks_;
   std::vector<std::uint32_t> chosen_;
   std::string output_;

@@ -12,15 +12,15 @@ constexpr std::uint64_t kLeastRoom = 1000;
 
 }  // namespace
 
-void FittedGate::admit(std::span<const Fingerprint> lines,
+void FittedGate::admit(std::span<const Fingerprint> lines, std::size_t block_size,
                        std::optional<std::uint64_t> expected_lines,
                        std::span<std::uint8_t> admitted) {
   const std::uint64_t needed = sources_.journal.size() + lines.size();
   if (fit_ && (!gate_ || needed > filter_.capacity)) refit(needed, room_to_add(expected_lines));
   if (!gate_) gate_.emplace(filter_, ExpiryOptions{}, sources_);
   const std::size_t fresh = gate_->admit(lines, {}, admitted);
-  latest_new_share_ = static_cast<double>(fresh) / static_cast<double>(lines.size());
-  lines_ += lines.size();
+  latest_new_share_ = static_cast<double>(fresh) / static_cast<double>(block_size);
+  lines_ += block_size;
 }
 
 std::uint64_t FittedGate::room_to_add(std::optional<std::uint64_t> expected_lines) const {

@@ -17,9 +17,10 @@ class FittedGate {
   FittedGate(const FilterOptions& filter, bool fit, const GateSources& sources)
       : filter_(filter), fit_(fit), sources_(sources), remembered_(sources.journal.size()) {}
 
-  // `expected_lines` counts all of the input, where its length is known.
-  void admit(std::span<const Fingerprint> lines, std::optional<std::uint64_t> expected_lines,
-             std::span<std::uint8_t> admitted);
+  // `lines` are what is left of a block of `block_size`. `expected_lines` counts all of the input,
+  // where its length is known.
+  void admit(std::span<const Fingerprint> lines, std::size_t block_size,
+             std::optional<std::uint64_t> expected_lines, std::span<std::uint8_t> admitted);
   // Null until there is a line.
   [[nodiscard]] Gate* gate() { return gate_ ? &*gate_ : nullptr; }
 

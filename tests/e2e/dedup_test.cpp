@@ -96,6 +96,21 @@ TEST_F(Dedup, RebuildsItsFilterAsItFillsAndStopsOnlyAtItsMemoryLimit) {
   EXPECT_TRUE(lines.starts_with(full.out));
 }
 
+TEST_F(Dedup, FindsTheFewNewLinesOfARepetitiveLog) {
+  std::mt19937 random(8);
+  std::string text;
+  std::string expected;
+  for (unsigned line = 0, distinct = 0; line < 700'000; ++line) {
+    const bool is_new = distinct == 0 || random() % 20 == 0;
+    const std::string path = std::to_string(is_new ? distinct++ : random() % distinct) + '\n';
+    text += (line % 3 == 0 ? "HTTP://A.test/" : "http://a.test/") + path;
+    if (is_new) expected += "http://a.test/" + path;
+  }
+  write_file(dir_ / "a", text);
+  EXPECT_TRUE(dedup({"--canonical", "--state", "s", "a"}).out == expected);
+  EXPECT_EQ(dedup({"--state", "s"}, text + "new\n").out, "new\n");
+}
+
 TEST_F(Dedup, FailsOnMissingCutOrUnwritableFiles) {
   write_file(dir_ / "a", "one\n");
   const Finished missing = dedup({"a", "b"});
