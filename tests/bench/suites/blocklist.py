@@ -1,4 +1,4 @@
-"""A list of 10 million hosts: compiling it, checking lines against it, and what it costs a crawl."""
+"""A list of 10 million hosts: compiling it, checking against it, and what it costs a crawl."""
 
 import pathlib
 import re
