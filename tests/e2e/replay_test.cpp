@@ -80,7 +80,7 @@ TEST_F(ReplayCommand, ShowsTheSameDropsFromFilesAndPipesAsDedupMakes) {
       if (kept.find(line) != std::string::npos) continue;
       const std::string place = i < 2600 ? "first.gz:" + std::to_string(i + 1)
                                          : "(second|input):" + std::to_string(i - 2599);
-      EXPECT_THAT(report, ::testing::ContainsRegex(place + " +" + line));
+      EXPECT_THAT(report, ::testing::ContainsRegex((place + " +").append(line)));
       ++shown;
       shown_of_second += i >= 2600 ? 1 : 0;
     }
