@@ -183,8 +183,8 @@ bool ListReader::understand(std::string_view text) {
     return emit(text) || split;
   }
   if ((at == kNowhere || at == tab) && read_words(text)) return true;
-  const char separator = tab != kNowhere ? '\t' : at == kNowhere ? ',' : text[at];
-  return read_row(text, text.starts_with("||") && tab == kNowhere ? ',' : separator) ||
+  if (tab != kNowhere && read_row(text, '\t')) return true;
+  return read_row(text, at == kNowhere || text.starts_with("||") ? ',' : text[at]) ||
          read_header(text) || text.starts_with(';');
 }
 

@@ -130,9 +130,12 @@ TEST_F(BlocklistTest, MissesNothingInAMixedList) {
 }
 
 TEST_F(BlocklistTest, OddLabelsHideNoEntry) {
-  build("a.example,\"x\ty\"\nb.example,\"open\nc.example,d.example\nhttp://e.example/a b\n");
+  build(
+      "a.example,\"x\ty\"\nb.example,\"open\nc.example,d.example\nhttp://e.example/a b\n"
+      "f.example,x\ty\n");
   expect_labels({{"http://a.example/", "x y"},
                  {"http://b.example/", "open"},
+                 {"http://f.example/", "x y"},
                  {"http://c.example/", "d.example"},
                  {"http://e.example/a", "b"},
                  {"http://e.example/a%20b", ""}});
