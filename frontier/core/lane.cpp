@@ -1,5 +1,6 @@
 #include "frontier/core/lane.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace bloomfront {
@@ -7,6 +8,15 @@ namespace {
 
 // About one RocksDB block, so that a read decompresses little that it does not need.
 constexpr std::size_t kBlockBytes = 4096;
+constexpr std::size_t kArenaChunkBytes = 2040;
+
+struct [[gnu::packed, gnu::may_alias]] TailLink {
+  char* next;
+  std::uint32_t size;
+};
+
+TailLink& link_at(char* node) { return *reinterpret_cast<TailLink*>(node); }
+std::string_view item_at(char* node) { return {node + sizeof(TailLink), link_at(node).size}; }
 
 Key block_key(const Lane::Place& place, std::uint32_t block) {
   return Key(Table::kBlock, {place.id, block});
@@ -14,17 +24,29 @@ Key block_key(const Lane::Place& place, std::uint32_t block) {
 
 }  // namespace
 
-void Lane::push(std::string_view framed) {
-  // Tails are most of a frontier's memory, and doubling would leave a third of it empty.
-  if (const std::size_t needed = tail_.size() + framed.size(); needed > tail_.capacity()) {
-    tail_.reserve(needed + needed / 4 + (tail_.empty() ? 0 : framed.size()));
+char* TailArena::allocate(std::size_t bytes) {
+  if (bytes > left_) {
+    left_ = std::max(bytes, kArenaChunkBytes);
+    free_ = chunks_.emplace_back(std::make_unique_for_overwrite<char[]>(left_)).get();
   }
-  tail_.insert(tail_.end(), framed.begin(), framed.end());
+  left_ -= bytes;
+  return std::exchange(free_, free_ + bytes);
+}
+
+void Lane::push(std::string_view item, TailArena& arena) {
+  char* const node = arena.allocate(sizeof(TailLink) + item.size());
+  link_at(node) = {nullptr, static_cast<std::uint32_t>(item.size())};
+  item.copy(node + sizeof(TailLink), item.size());
+  if (first_ == nullptr) {
+    first_ = node;
+  } else {
+    link_at(last_).next = node;
+  }
+  last_ = node;
   ++size_;
 }
 
-std::string_view Lane::unread(const Place& place) {
-  if (in_tail()) return std::string_view(tail_.data(), tail_.size()).substr(head_offset_);
+std::string_view Lane::unread_in_head(const Place& place) {
   if (!head_) {
     if (!place.storage.get(block_key(place, head_block_), place.cache.scratch)) {
       throw std::runtime_error("the store is damaged: a block of a queue is missing");
@@ -40,22 +62,24 @@ void Lane::cache_head(const Place& place, std::string_view block) {
   place.cache.bytes += head_size_;
 }
 
-std::string_view Lane::front(const Place& place) { return Decoder(unread(place)).text(); }
+std::string_view Lane::front(const Place& place) {
+  return in_tail() ? item_at(first_) : Decoder(unread_in_head(place)).text();
+}
 
 void Lane::pop(const Place& place) {
-  const std::string_view bytes = unread(place);
-  Decoder in(bytes);
-  in.text();
   --size_;
-  head_offset_ += static_cast<std::uint32_t>(bytes.size() - in.rest().size());
+  popped_ = true;
+  if (in_tail()) {
+    first_ = link_at(first_).next;
+    return;
+  }
+  Decoder in(unread_in_head(place));
+  in.text();
+  head_offset_ = static_cast<std::uint32_t>(head_size_ - in.rest().size());
   if (!in.done()) return;
   head_offset_ = 0;
-  if (in_tail()) {
-    tail_ = std::vector<char>();
-  } else {
-    ++head_block_;
-    release_cache(place);
-  }
+  ++head_block_;
+  release_cache(place);
 }
 
 void Lane::release_cache(const Place& place) {
@@ -67,19 +91,18 @@ void Lane::checkpoint(const Place& place, Encoder& out) {
   for (; first_block_ != head_block_; ++first_block_) {
     place.storage.erase(block_key(place, first_block_));
   }
-  std::string_view rest(tail_.data(), tail_.size());
-  // A lane that is being read would want its first block back at once.
-  bool keep_first = in_tail() && head_offset_ > 0;
-  if (in_tail()) rest.remove_prefix(std::exchange(head_offset_, 0));
-  while (!rest.empty()) {
-    Decoder items(rest);
-    while (!items.done() && rest.size() - items.rest().size() < kBlockBytes) items.text();
-    const std::string_view block = rest.substr(0, rest.size() - items.rest().size());
+  std::string& block = place.cache.scratch;
+  while (first_ != nullptr) {
+    block.clear();
+    for (; first_ != nullptr && block.size() < kBlockBytes; first_ = link_at(first_).next) {
+      Encoder(block).fields(item_at(first_));
+    }
+    // A lane that is being read would want its first block back at once.
+    if (in_tail() && popped_ && !place.cache.full()) cache_head(place, block);
     place.storage.put(block_key(place, next_block_++), block);
-    if (std::exchange(keep_first, false) && !place.cache.full()) cache_head(place, block);
-    rest = items.rest();
   }
-  tail_ = std::vector<char>();
+  last_ = nullptr;
+  popped_ = false;
   out.fields(size_, head_block_, next_block_, head_offset_);
 }
 

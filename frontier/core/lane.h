@@ -12,11 +12,24 @@
 
 namespace bloomfront {
 
+// Memory for the tails of lanes that are checkpointed together. A growing buffer for each would
+// cost an allocation for most URLs of a broad crawl, and leave a third of that memory unused.
+class TailArena {
+ public:
+  [[nodiscard]] char* allocate(std::size_t bytes);
+  void prefetch_free() const { prefetch(free_); }
+
+ private:
+  std::vector<std::unique_ptr<char[]>> chunks_;
+  char* free_ = nullptr;
+  std::size_t left_ = 0;
+};
+
 // A first-in, first-out queue of byte strings: numbered blocks on disk, then a tail in memory.
 // Blocks are read by their exact key, because a seek slows down as deleted keys pile up.
 class Lane {
  public:
-  // What all lanes share: a count of the memory in their head blocks, and a buffer for reading.
+  // What all lanes share: a count of the memory in their head blocks, and a buffer for one block.
   struct Cache {
     std::size_t limit = 0;
     std::size_t bytes = 0;
@@ -32,19 +45,20 @@ class Lane {
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
-  // `framed` is an item behind its length, as Encoder::text writes it.
-  void push(std::string_view framed);
+  // `arena` must last until the next checkpoint.
+  void push(std::string_view item, TailArena& arena);
   // These need size() > 0. The view lasts until the next call that changes the lane.
   [[nodiscard]] std::string_view front(const Place& place);
   void pop(const Place& place);
   void release_cache(const Place& place);
+
   void prefetch_front() const {
-    const char* const block = in_tail() ? tail_.data() : head_.get();
-    if (block == nullptr) return;
-    prefetch(block + head_offset_);
-    prefetch(block + head_offset_ + 48);
+    const char* const item = in_tail() ? first_ : head_ ? head_.get() + head_offset_ : nullptr;
+    if (item == nullptr) return;
+    prefetch(item);
+    prefetch(item + 48);
   }
-  void prefetch_back() const { prefetch(tail_.data() + tail_.size()); }
+  void prefetch_back() const { prefetch(last_); }
 
   // Moves the tail into blocks, erases the blocks that are used up, and writes the position.
   void checkpoint(const Place& place, Encoder& out);
@@ -52,7 +66,7 @@ class Lane {
 
  private:
   [[nodiscard]] bool in_tail() const { return head_block_ == next_block_; }
-  [[nodiscard]] std::string_view unread(const Place& place);
+  [[nodiscard]] std::string_view unread_in_head(const Place& place);
   void cache_head(const Place& place, std::string_view block);
 
   std::uint64_t size_ = 0;
@@ -61,8 +75,11 @@ class Lane {
   std::uint32_t next_block_ = 0;
   std::uint32_t head_offset_ = 0;
   std::uint32_t head_size_ = 0;
+  bool popped_ = false;  // Since the last checkpoint.
   std::unique_ptr<char[]> head_;
-  std::vector<char> tail_;
+  // The tail is a list, each of whose items follows a TailLink.
+  char* first_ = nullptr;
+  char* last_ = nullptr;
 };
 
 }  // namespace bloomfront

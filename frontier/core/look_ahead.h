@@ -27,14 +27,20 @@ void look_ahead(const CrawlState& crawl, std::size_t step, const Upcoming& upcom
     const auto* const bytes = reinterpret_cast<const char*>(&origin);
     for (std::size_t at = 0; at < sizeof origin; at += 64) prefetch(bytes + at);
     prefetch(bytes + sizeof origin - 1);
+    crawl.queues.prefetch_page(id);
     crawl.politeness.prefetch_seat(id);
   });
   for_burst(1, [&](OriginId id, const Origin& origin) {
     prefetch(origin.name.data());
-    if (kPart == Touches::kBack) return origin.ordinary.prefetch_back();
-    if (kPart == Touches::kFront) return origin.ordinary.prefetch_front();
-    prefetch(origin.taken.data());
-    crawl.politeness.prefetch_group(id);
+    if (kPart == Touches::kBack) {
+      origin.ordinary.prefetch_back();
+      crawl.queues.prefetch_tails(id);
+    } else if (kPart == Touches::kFront) {
+      origin.ordinary.prefetch_front();
+    } else {
+      prefetch(origin.taken.data());
+      crawl.politeness.prefetch_group(id);
+    }
   });
   if (kPart != Touches::kTaken) return;
   for_burst(0, [](OriginId, const Origin& origin) {

@@ -149,9 +149,7 @@ void Queues::apply(Op op, OriginId id, Decoder& in) {
       break;
     case Op::kPush: {
       Lane& lane = lane_of(id, in.number<LaneId>());
-      const std::string_view framed = in.rest();
-      in.text();
-      lane.push(framed.substr(0, framed.size() - in.rest().size()));
+      lane.push(in.text(), pages_[id / kPageOrigins]->tails);
       ++untaken_;
       break;
     }
@@ -302,6 +300,7 @@ void Queues::checkpoint(std::size_t page_number) {
       out.fields(taken.entry, taken.ticket, taken.failures, taken.crashes);
     }
   }
+  page.tails = {};
   storage_.put(Key(Table::kPage, {page_number}), scratch_);
 }
 

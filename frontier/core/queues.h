@@ -24,7 +24,7 @@ class Queues {
     // One sweep takes this much log. More for each origin keeps blocks from getting tiny.
     std::size_t sweep_bytes = std::size_t{8} << 20;
     std::size_t sweep_bytes_per_origin = 512;
-    std::size_t max_sweep_bytes = std::size_t{256} << 20;
+    std::size_t max_sweep_bytes = std::size_t{128} << 20;
     std::size_t page_bytes = std::size_t{2} << 20;  // A page with more log does not wait.
     std::size_t cached_bytes = std::size_t{64} << 20;
   };
@@ -42,6 +42,8 @@ class Queues {
   }
   [[nodiscard]] std::optional<OriginId> find(std::string_view name) const;
   OriginId find_or_add(std::string_view name);
+  void prefetch_page(OriginId id) const { prefetch(pages_[id / kPageOrigins].get()); }
+  void prefetch_tails(OriginId id) const { pages_[id / kPageOrigins]->tails.prefetch_free(); }
   [[nodiscard]] const OriginIndex& index() const { return index_; }
 
   void push(OriginId id, LaneId lane, const Entry& entry);
@@ -63,10 +65,11 @@ class Queues {
   enum class Op : std::uint8_t { kAdd, kPush, kTake, kAttempts, kFinish, kFacts };
 
   struct Page {
-    std::array<Origin, kPageOrigins> origins;
+    TailArena tails;
+    std::size_t log_bytes = 0;        // Logged since its checkpoint.
     std::uint64_t clean_through = 0;  // The checkpoint holds every change up to this batch.
-    std::size_t log_bytes = 0;        // Logged since.
     std::uint64_t swept_at = 0;       // `logged_bytes_` when the hand last passed.
+    std::array<Origin, kPageOrigins> origins;
   };
 
   Origin& at(OriginId id) { return pages_[id / kPageOrigins]->origins[id % kPageOrigins]; }

@@ -1,6 +1,7 @@
 #include "frontier/server/server.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <array>
 
@@ -244,6 +245,10 @@ void Server::report_progress(Instant now) {
 
 Summary run_frontier(const Settings& settings, const ServerOptions& options, SeedReader& seeds) {
   check_cluster_settings(settings.cluster);
+  // Left alone, malloc raises the first bound and keeps outgrown tables, while it gives the buffers
+  // of each message back to the system.
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
   try {
     return Server(settings, options, load_run_options(settings), seeds).run();
   } catch (const InterruptedWhileOpening&) {

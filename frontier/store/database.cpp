@@ -89,6 +89,8 @@ std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
 
   rocksdb::ColumnFamilyOptions ascending;
   ascending.write_buffer_size = 2 * kMiB;
+  // These fill only while a flush waits for the disk, which would otherwise stall the crawl.
+  ascending.max_write_buffer_number = 12;
   ascending.compression = rocksdb::kNoCompression;
   table.block_size = 64 << 10;
   ascending.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
@@ -99,7 +101,10 @@ std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
   // Spares most reads of a queue's block a search of each memtable.
   state.memtable_whole_key_filtering = true;
   state.memtable_prefix_bloom_size_ratio = 0.02;
-  state.compression = rocksdb::kLZ4Compression;
+  // Compressing each level again would be a third of a compaction's work.
+  state.compression = rocksdb::kNoCompression;
+  state.bottommost_compression = rocksdb::kLZ4Compression;
+  state.level0_file_num_compaction_trigger = 8;
   state.level_compaction_dynamic_level_bytes = true;
   state.target_file_size_base = 32 * kMiB;
   // Indexes and filters are split into blocks that share the cache, so memory stays bounded.
@@ -160,7 +165,7 @@ struct Database::Impl {
 
   // A small crawl stays small in memory; a large one compacts less with larger buffers.
   void grow_state_buffer() {
-    if (state_buffer >= 32 * kMiB || state_bytes < 32 * state_buffer) return;
+    if (state_buffer >= 16 * kMiB || state_bytes < 32 * state_buffer) return;
     state_buffer *= 2;
     check(db->SetOptions({{"write_buffer_size", std::to_string(state_buffer)}}));
   }

@@ -93,7 +93,7 @@ def timed(command: Command, *, stdin: pathlib.Path | None = None,
         with contextlib.ExitStack() as files:
             usage = files.enter_context(tempfile.NamedTemporaryFile("r"))
             source = files.enter_context(open(stdin or os.devnull, "rb"))
-            sink = files.enter_context(open(stdout, "wb")) if stdout else subprocess.PIPE
+            sink = files.enter_context(open(stdout, "wb")).fileno() if stdout else subprocess.PIPE
             start = time.perf_counter()
             # A child of this process would start with the interpreter's peak memory as its own.
             done = subprocess.run(["/usr/bin/time", "-qf", "%U %S %M", "-o", usage.name, *words],

@@ -197,7 +197,8 @@ TEST_F(Shards, KeepSecretsOffAPlainConnectionAndStopWhenTurnedAway) {
   NatsServer server({"--auth", "first"});
   for (const std::string scheme : {"TLS://", "nats://127.0.0.1:1,tls://"}) {
     nats = scheme + "first@" + server.address();
-    expect_one_line(run(shard_command(0, "insecure")), 2, "Secure Connection");
+    expect_one_line(run(shard_command(0, "insecure-" + scheme.substr(0, 3))), 2,
+                    "Secure Connection");
   }
 
   nats = "nats://first@" + server.address();

@@ -31,8 +31,8 @@ def run(bench: Bench) -> Iterator[Row]:
     work = f"Queue {count:,} URLs on {hosts:,} hosts"
     yield Row(f"{work}: the last tenth", "URLs/s", part / seconds[-1], "the first tenth",
               part / seconds[0], 0.5)
-    yield Row(f"{work}: peak memory beside the filter", "MB", (memory - before["filter_bytes"]) / 1e6,
-              "the bound", 500, 1, memory)
+    yield Row(f"{work}: peak memory beside the filter", "MB",
+              (memory - before["filter_bytes"]) / 1e6, "the bound", 500, 1, memory)
     yield Row(f"{work}: restart after kill -9", "s", restart, "the intake", sum(seconds), 20)
     disk = sum(file.stat().st_size for file in directory.rglob("*") if file.is_file())
     yield Row(f"{work}: disk", "bytes a URL", disk / count)

@@ -70,8 +70,8 @@ def leases(bench: Bench, count: int, target: float | None) -> Row:
         timing = timed([worker, ours.directory])
     assert timing.json()["reported"] == count
     peer, _ = (in_redis(bench, urls, True) if target else None) or (None, None)
-    return Row(f"Lease and report {count:,} URLs on 100,000 hosts", "URLs/s", count / timing.seconds,
-               "Redis pops, pipelined" if target else "", peer, target)
+    return Row(f"Lease and report {count:,} URLs on 100,000 hosts", "URLs/s",
+               count / timing.seconds, "Redis pops, pipelined" if target else "", peer, target)
 
 
 def run(bench: Bench) -> Iterator[Row]:
