@@ -11,7 +11,6 @@ namespace {
 
 // These bound what a client can make the frontier hold.
 constexpr std::size_t kMaxSessions = 10'000;
-constexpr std::uint32_t kMaxLeasesPerWorker = 65'536;
 constexpr int kMaxChecks = 100'000;
 constexpr std::uint64_t kMaxDelayMs = 24 * 3600 * 1000;
 
@@ -155,7 +154,7 @@ std::optional<wire::Reply> Frontier::exchange(std::string_view peer, const wire:
   if (request.id() <= session->last_request) return std::nullopt;  // It came late.
   session->last_request = request.id();
   session->peer = peer;
-  session->capacity = std::min(exchange.capacity(), kMaxLeasesPerWorker);
+  session->capacity = std::min(exchange.capacity(), LeaseTable::kMaxSize);
   take_back_lost_leases(*session, exchange);
   return std::nullopt;
 }
@@ -166,11 +165,9 @@ void Frontier::take_back_lost_leases(Session& session, const wire::Exchange& exc
   session.reconciled = crawl_.now.steady;
   const absl::flat_hash_set<std::uint64_t> holding(exchange.holding().begin(),
                                                    exchange.holding().end());
-  std::vector<std::uint64_t> lost;
-  for (const auto& [id, lease] : session.leases) {
-    if (lease.work <= exchange.last_work() && !holding.contains(id)) lost.push_back(id);
-  }
-  std::sort(lost.begin(), lost.end());
+  const std::vector<std::uint64_t> lost = session.leases.ids([&](const Lease& lease) {
+    return lease.work <= exchange.last_work() && !holding.contains(lease.id);
+  });
   for (const std::uint64_t id : lost) {
     reports_.take_back(crawl_.workers.release(session, id).value(), false, false);
   }

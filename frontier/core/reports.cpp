@@ -48,10 +48,9 @@ bool is_redirect(const wire::Report& report) {
 void Reports::take_all(Session& session,
                        const google::protobuf::RepeatedPtrField<wire::Report>& reports) {
   released_.clear();
-  for (int i = 0; i < reports.size(); ++i) {
-    if (i + 8 < reports.size()) session.leases.prefetch(reports[i + 8].lease());
-    if (std::optional<Lease> lease = crawl_.workers.release(session, reports[i].lease())) {
-      released_.emplace_back(std::move(*lease), &reports[i]);
+  for (const wire::Report& report : reports) {
+    if (std::optional<Lease> lease = crawl_.workers.release(session, report.lease())) {
+      released_.emplace_back(std::move(*lease), &report);
     }
   }
   session.reported += released_.size();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frontier/core/prefetch.h"
+#include "frontier/core/codec.h"
 
 namespace bloomfront {
 namespace {
@@ -18,7 +18,7 @@ void start_field(std::string& out, unsigned field_number, std::size_t size) {
 }  // namespace
 
 Workers::Workers(std::uint64_t first_id, std::uint64_t run)
-    : next_session_(first_id), next_lease_(run << 44) {}
+    : next_session_(first_id), next_lease_(run << 36) {}
 
 Session& Workers::open(std::string_view peer, std::string_view name, Instant now) {
   Session& session = *sessions_.emplace_back(std::make_unique<Session>());
@@ -36,9 +36,7 @@ Session* Workers::find(std::uint64_t id) {
 }
 
 std::vector<Lease> Workers::close(Session& session) {
-  std::vector<std::uint64_t> ids;
-  for (const auto& [id, lease] : session.leases) ids.push_back(id);
-  std::sort(ids.begin(), ids.end());
+  const std::vector<std::uint64_t> ids = session.leases.ids([](const Lease&) { return true; });
   std::vector<Lease> leases;
   leases.reserve(ids.size());
   for (const std::uint64_t id : ids) leases.push_back(release(session, id).value());
@@ -75,12 +73,8 @@ Session& Workers::prefer(std::uint32_t last, Session& next, const Session* reser
 void Workers::grant(Session& session, Lease lease, wire::Lease& message) {
   lease.work = session.work_number;
   if (lease.errand) ++errands_in_flight_;
-  session.leases.emplace(++next_lease_, std::move(lease));
-  if (next_lease_ % kPrefetchBurst == 0) {
-    for (std::size_t i = 1; i <= kPrefetchBurst; ++i) session.leases.prefetch(next_lease_ + i);
-  }
+  message.set_id(session.leases.add(++next_lease_, std::move(lease)));
   ++in_flight_;
-  message.set_id(next_lease_);
   // Encoded at once, so that thousands of leases are not thousands of objects.
   const std::size_t size = message.ByteSizeLong();
   start_field(session.granted, wire::Work::kLeasesFieldNumber, size);
@@ -90,13 +84,11 @@ void Workers::grant(Session& session, Lease lease, wire::Lease& message) {
 }
 
 std::optional<Lease> Workers::release(Session& session, std::uint64_t lease_id) {
-  const auto found = session.leases.find(lease_id);
-  if (found == session.leases.end()) return std::nullopt;
-  Lease lease = std::move(found->second);
-  session.leases.erase(found);
+  std::optional<Lease> lease = session.leases.remove(lease_id);
+  if (!lease) return lease;
   session.solitary = false;
   --in_flight_;
-  if (lease.errand) --errands_in_flight_;
+  if (lease->errand) --errands_in_flight_;
   return lease;
 }
 

@@ -3,14 +3,12 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "frontier/core/now.h"
-#include "frontier/core/origin.h"
+#include "frontier/core/lease_table.h"
 #include "frontier/protocol/bloomfront.pb.h"
 
 namespace bloomfront {
@@ -23,21 +21,6 @@ inline constexpr Millis kWorkerIsLost{12000};
 
 // The names of the workers that `crawl` starts begin with this.
 inline constexpr std::string_view kLocalWorkerPrefix = "local-";
-
-// A robots.txt request, perhaps redirected, on behalf of `origin`.
-struct RobotsErrand {
-  OriginId origin = 0;
-  std::string url;
-  std::uint32_t hops = 0;
-};
-
-struct Lease {
-  OriginId origin = 0;  // Where the request goes.
-  Ticket ticket = 0;
-  std::uint64_t work = 0;  // The Work message that carried it.
-  Instant start{};
-  std::unique_ptr<RobotsErrand> errand;  // Set in place of a ticket.
-};
 
 struct Outgoing {
   std::string peer;
@@ -55,7 +38,7 @@ struct Session {
   std::uint64_t reported = 0;
   std::uint32_t capacity = 0;
   bool solitary = false;  // It holds a URL that is suspected of killing workers, and no other.
-  absl::flat_hash_map<std::uint64_t, Lease> leases;
+  LeaseTable leases;
 
   std::uint64_t work_number = 1;          // Of the Work being filled.
   std::vector<std::uint64_t> unanswered;  // Exchanges to acknowledge.

@@ -70,6 +70,7 @@ rocksdb::DBOptions database_options(bool create) {
   options.create_if_missing = options.create_missing_column_families = create;
   options.info_log = std::make_shared<Silence>();
   options.allow_fallocate = false;
+  options.db_host_id.clear();
   options.allow_concurrent_memtable_write = false;
   options.max_open_files = 256;
   options.max_file_opening_threads = 1;

@@ -7,8 +7,8 @@ int main(int argc, char** argv) try {
   using namespace bloomfront;
   using namespace std::chrono_literals;
   if (argc != 2) throw std::invalid_argument("usage: instant_worker DIR");
-  constexpr int kCapacity = 8192;
-  constexpr int kReportsPerExchange = 2048;
+  constexpr int kCapacity = 4096;
+  constexpr int kReportsPerExchange = 1024;
   Connection link(directory_endpoint(argv[1]));
   wire::Request request;
   request.mutable_hello()->set_name("instant");
