@@ -87,9 +87,8 @@ TEST_F(Fetching, KeepsTheDefaultSizeLimitsUnderAMemoryCap_C28) {
     for (const std::string piece(1 << 20, ' '); send(piece);) {
     }
   };
-  std::vector<std::string> links;
-  for (int i = 0; i < 12; ++i)
-    links.push_back((i % 3 == 0 ? "bomb" : "endless") + std::to_string(i));
+  std::vector<std::string> links(12);
+  for (int i = 0; i < 12; ++i) links[i] = (i % 3 == 0 ? "bomb" : "endless") + std::to_string(i);
   const MockServer server([&](const HttpRequest& request) -> HttpResponse {
     if (request.target == "/") return page_linking(links);
     if (request.target.starts_with("/endless")) return {.raw = endless};
