@@ -67,6 +67,18 @@ std::string listing_as_ini(const Configuration& configuration) {
   return text;
 }
 
+GivenSettings given_settings(const Configuration& configuration) {
+  GivenSettings given;
+  for (const ListedKey& key : listed_keys(configuration)) {
+    for (const ListedValue& value : key.values) {
+      if (value.origin == "default") continue;
+      std::string& text = given[fmt::format("{}.{}", key.heading, key.setting->name())];
+      text += (text.empty() ? "" : " ") + value.text;
+    }
+  }
+  return given;
+}
+
 JsonObject listing_as_json(const Configuration& configuration) {
   JsonObject listing;
   for (const ListedKey& key : listed_keys(configuration)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "config/configuration.h"
@@ -14,5 +15,9 @@ namespace bloomfront {
 // {"filter.capacity": {"value": "1000000", "origin": "default"}, ...}. A repeatable key has an
 // array of values, and a host's keys are named like "host example.org.delay".
 [[nodiscard]] JsonObject listing_as_json(const Configuration& configuration);
+
+// Only what a file or a flag has set, named as above. A list's values are joined by spaces.
+using GivenSettings = std::map<std::string, std::string>;
+[[nodiscard]] GivenSettings given_settings(const Configuration& configuration);
 
 }  // namespace bloomfront

@@ -54,6 +54,7 @@ configure() {
 # build TESTS [TARGET...]: brings build/ up to date. Scripts that start together take turns.
 build() {
   mkdir -p "$root/build"
+  # shellcheck disable=SC2094 # The folder is opened only to be locked.
   {
     flock 9
     configure release build "$1"

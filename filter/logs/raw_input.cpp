@@ -22,6 +22,10 @@ RawInput::RawInput(const std::string& path)
     ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_SEQUENTIAL);
     return;
   }
+  if (S_ISDIR(status.st_mode)) {
+    ::close(descriptor_);
+    throw std::runtime_error(name_ + " is a directory; name a file in it, such as crawl.jsonl");
+  }
   interruption_ = ::eventfd(0, EFD_CLOEXEC);
   // A larger pipe lets its writer run ahead by whole blocks. A refusal costs only speed.
   ::fcntl(descriptor_, F_SETPIPE_SZ, 1 << 20);

@@ -56,6 +56,10 @@ void UrlReader::choose_parser() {
     }
   }
   if (!has_url) refuse_binary(sample);
+  if (!sample.lines.empty() && sample.lines[0].text.starts_with("WARC/")) {
+    throw std::runtime_error(
+        sample.file + " is a WARC file, not a log; give its crawl's crawl.jsonl, or a CDX index");
+  }
   for (const auto detect :
        {detect_json_lines, detect_access_log, detect_crawler_log, detect_table, detect_list}) {
     parser_ = detect(sample);

@@ -21,6 +21,7 @@ std::filesystem::path directory_for(const Arguments& arguments, SeedReader& seed
     if (given && (waits || Directory::holds_crawl(*given))) return *given;
     if (waits) return "crawl-frontier";
     throw std::invalid_argument(
+        (given ? *given + " holds no crawl, so " : "") +
         "there is nothing to crawl: give a URL or --seeds FILE, the --dir of a crawl to resume, or "
         "--keep-running to wait for `bloomfront add`");
   }
@@ -56,7 +57,8 @@ int run_crawl_or_frontier(const Arguments& arguments, std::size_t local_workers)
       .priority = static_cast<LaneId>(arguments.count("priority", 0, kMaxPriority).value_or(0)),
       .keep_running = arguments.has("keep-running"),
       .from_now = arguments.has("from-now"),
-      .retry_failed = arguments.has("retry-failed")};
+      .retry_failed = arguments.has("retry-failed"),
+      .given = given_settings(arguments.configuration())};
   if (const auto endpoint = arguments.text("listen")) options.listen = parse_endpoint(*endpoint);
   const Summary summary = run_frontier(arguments.settings(), options, seeds);
 

@@ -74,6 +74,7 @@ struct CrawlState {
   const CrawlIdentity identity;
   Progress progress;
   Tally& tally = progress.tally;
+  const std::uint64_t fetched_before = tally.fetched;  // In earlier runs.
 
   Queues queues;
   Politeness politeness;

@@ -8,6 +8,8 @@ namespace {
 
 // Each URL costs some microseconds, and leases wait meanwhile.
 constexpr std::size_t kExpiriesPerStep = 2000;
+// The due time of a URL that no rule matches any more.
+constexpr WallTime kNever = std::chrono::sys_days(std::chrono::year(9999) / 1 / 1);
 
 std::string due_key(WallTime due, std::uint64_t batch) {
   return std::string(
@@ -37,7 +39,7 @@ Schedule::Schedule(const ExpiryOptions& options, const KeyRules& key_rules, bool
   if (rules != rules_) {
     rules_ = rules;
     rules_batch_ = storage_.batch();
-    following_rules_ = scheduled_ > 0;
+    following_rules_ = live_ > 0;
     changed_ = true;
   }
   const WallTime start = tick(now);
@@ -87,21 +89,20 @@ void Schedule::start_lifetime(Gate& gate, std::string_view origin, const Entry& 
 
 void Schedule::file(Gate& gate, const Item& item) {
   const auto [fingerprint, lifetime] = identify(gate, item);
-  if (!lifetime) {
-    // No rule matches it any more, so it is kept for good.
-    forget(gate, {&fingerprint, 1});
+  if (lifetime) {
+    ++scheduled_;
+  } else {
+    // Its links meet the chain from now on. It stays filed, as the rule may only be forgotten.
     std::uint8_t admitted = 0;
     gate.admit({&fingerprint, 1}, {}, {&admitted, 1});
-    return;
   }
-  const WallTime due = item.ended + *lifetime;
+  const WallTime due = lifetime ? item.ended + *lifetime : kNever;
   Encoder(filed_[due]).text(item.origin).text(item.entry).time(item.ended).raw(item.revisit);
   pending_[{fingerprint.low, fingerprint.high}] = due;
-  ++scheduled_;
 }
 
 void Schedule::unfile(std::string_view key, std::string_view record, std::vector<Item>& items) {
-  for (Decoder in(record); !in.done(); --scheduled_) {
+  for (Decoder in(record); !in.done(); scheduled_ -= due_of(key) == kNever ? 0 : 1) {
     items.push_back({in.text(), in.text(), in.time(), in.raw<bool>()});
   }
   storage_.erase(key);
@@ -178,7 +179,7 @@ void Schedule::expire(Gate& gate, WallTime now, const Revisit& revisit) {
 
 std::optional<WallTime> Schedule::next_due() const {
   if (following_rules_) return WallTime();
-  if (!first_due_ || *first_due_ > cutoff_) return std::nullopt;
+  if (!first_due_ || *first_due_ > cutoff_ || *first_due_ == kNever) return std::nullopt;
   return *first_due_ - offset_;
 }
 

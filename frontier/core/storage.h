@@ -52,7 +52,7 @@ class Key {
 };
 
 // The single records of Table::kMeta.
-enum class Meta : std::uint8_t { kProgress, kSettings, kExpiry, kOutbox, kCluster, kStore };
+enum class Meta : std::uint8_t { kProgress, kSettings, kExpiry, kOutbox, kCluster, kStore, kGiven };
 inline Key meta_key(Meta record) { return Key(Table::kMeta, {static_cast<std::uint64_t>(record)}); }
 
 // What the core reads and writes. Writes gather in one batch, which the store commits atomically;

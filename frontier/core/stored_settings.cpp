@@ -132,8 +132,8 @@ CrawlIdentity adopt_settings(const Settings& settings, bool from_now, const Craw
   if (const auto key = stored && !from_now ? widened(before.scope, settings.scope) : "";
       !key.empty()) {
     throw std::invalid_argument(fmt::format(
-        "{} is wider than in this crawl's last run, and the links refused then are gone; add "
-        "--from-now to widen it for new links only, or use another --dir",
+        "{} is wider than in this crawl's last run, and the links refused then are gone; set it as "
+        "before, add --from-now to widen it for new links only, or use another --dir",
         key));
   }
 

@@ -34,6 +34,7 @@ RunOptions reading_options(const Settings& settings, const Store& store, bool wi
 }  // namespace
 
 std::filesystem::path only_crawl_here() {
+  if (Directory::holds_crawl(".")) return ".";
   std::vector<std::filesystem::path> found;
   for (const auto& entry : std::filesystem::directory_iterator(".")) {
     if (Directory::holds_crawl(entry.path())) found.push_back(entry.path().filename());

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <utility>
 
 #include "filter/url/url.h"
@@ -22,7 +23,10 @@ std::string why_no_url(std::string_view text, UrlError error) {
                                text.find('@') == std::string_view::npos &&
                                parse_url(guess, scratch);
   if (!looks_like_host) return std::string(describe(error));
-  return fmt::format("it has no scheme; write {}", printable(guess, 120));
+  // A server on a port of its own seldom has a certificate.
+  const bool has_port = text.substr(0, text.find('/')).find(':') != std::string_view::npos;
+  return fmt::format("it has no scheme; write {}://{}", has_port ? "http" : "https",
+                     printable(text, 120));
 }
 
 }  // namespace
@@ -33,6 +37,10 @@ SeedReader::SeedReader(const std::vector<std::string>& urls, const std::vector<s
   for (const std::string& text : urls) {
     UrlError error{};
     const std::optional<UrlView> url = parse_url(text, scratch_, &error);
+    if (std::error_code ignored; !url && std::filesystem::is_regular_file(text, ignored)) {
+      throw std::invalid_argument(
+          fmt::format("{0} is a file; give it as --seeds {0}", printable(text, 120)));
+    }
     if (!url) {
       throw std::invalid_argument(fmt::format("\"{}\" is no URL to fetch: {}", printable(text, 120),
                                               why_no_url(text, error)));

@@ -7,6 +7,7 @@
 
 #include "frontier/server/clock.h"
 #include "frontier/server/cluster_settings.h"
+#include "frontier/server/dropped_settings.h"
 #include "frontier/server/local_workers.h"
 #include "frontier/server/mailbox.h"
 #include "frontier/server/progress.h"
@@ -63,6 +64,7 @@ class Server {
   Syncer syncer_;
   std::optional<ShardLink> link_;
   std::optional<WebServer> web_;
+  std::string dropped_settings_;
   bool seeding_ = true;
   int interrupts_ = 0;
 };
@@ -87,6 +89,7 @@ Server::Server(const Settings& settings, const ServerOptions& options, RunOption
         "this crawl holds credentials, which any user of this machine could get from a TCP port "
         "without keys; make them with `bloomfront keygen`, and set server.key and server.allow");
   }
+  dropped_settings_ = check_dropped_settings(options.given, settings, store_);
   if (!settings.server.http.empty()) {
     web_.emplace(settings.server, [this] {
       return mailbox_.call([this] { return frontier_.status(true); }, Millis(2000));
@@ -133,6 +136,7 @@ void Server::announce() {
     progress_.say(fmt::format("Resuming {}: {} fetched, {} queued.", options_.directory.string(),
                               format_count(crawl.tally.fetched), format_count(queued)));
   }
+  if (!dropped_settings_.empty()) progress_.say(dropped_settings_);
   if (public_endpoint_ || options_.local_workers == 0) {
     progress_.say("Listening on " +
                   public_endpoint_.value_or(directory_endpoint(options_.directory)).text());

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "config/settings.h"
+#include "config/listing.h"
 #include "frontier/protocol/endpoint.h"
 #include "frontier/server/seed_reader.h"
 #include "frontier/server/summary.h"
@@ -18,6 +18,7 @@ struct ServerOptions {
   bool keep_running = false;
   bool from_now = false;
   bool retry_failed = false;
+  GivenSettings given;
 };
 
 // Runs a frontier until its crawl ends, and takes over the process's signals. Throws if it cannot

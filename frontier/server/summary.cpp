@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "filter/bloom/units.h"
 #include "frontier/server/status_text.h"
 
 namespace bloomfront {
@@ -78,6 +79,10 @@ Summary summarise(const Frontier& frontier, const std::filesystem::path& directo
   const CrawlState& crawl = frontier.state();
   Summary summary{frontier.status(true)};
   const wire::Status& status = summary.status;
+  if (crawl.fetched_before > 0) {
+    summary.notes.push_back(fmt::format("These counts are of all runs. This one fetched {}.",
+                                        format_count(status.fetched() - crawl.fetched_before)));
+  }
   summary.notes.push_back(why_it_ended(status, directory));
   for (const std::string& host : parked_hosts(crawl)) summary.notes.push_back("Parked " + host);
   for (const std::string& redirect : frontier.findings().strayed) {

@@ -195,10 +195,11 @@ TEST_F(Shards, AnswerForEachOtherAndRefuseAnImpostor) {
 
 TEST_F(Shards, KeepSecretsOffAPlainConnectionAndStopWhenTurnedAway) {
   NatsServer server({"--auth", "first"});
-  for (const std::string scheme : {"TLS://", "nats://127.0.0.1:1,tls://"}) {
+  for (const std::string& scheme : Words{"TLS://", "nats://" + server.address() + ",tls://"}) {
     nats = scheme + "first@" + server.address();
-    expect_one_line(run(shard_command(0, "insecure-" + scheme.substr(0, 3))), 2,
-                    "Secure Connection");
+    const Finished refused = run(shard_command(0, "insecure"));
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr("Secure Connection"));
   }
 
   nats = "nats://first@" + server.address();

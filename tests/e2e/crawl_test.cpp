@@ -143,6 +143,9 @@ TEST_F(Crawl, SaysWhyItEndedAfterOnePage) {
 
 TEST_F(Crawl, RefusesBadUsageInOneLine) {
   expect_one_line(run(command("crawl", {"http://"})), 2, "http://");
+  expect_one_line(run(command("crawl", {"localhost:8000/a"})), 2, "write http://localhost:8000/a");
+  expect_one_line(run(command("crawl", {source_path("README.md")})), 2, "give it as --seeds");
+  expect_one_line(run(command("crawl")), 2, "holds no crawl");
   expect_one_line(run(command("crawl", {"ftp://127.0.0.1/"})), 2, "ftp://");
   expect_one_line(run(command("crawl", {"http://127.0.0.1:1/", "--wrokers", "2"})), 2, "--wrokers");
   expect_one_line(run(command("crawl", {"--seeds", scratch / "absent"})), 1, "absent");

@@ -49,6 +49,15 @@ TEST_F(ReplayCommand, GivesNoResultForACutArchiveAndFailsOnALogWithoutUrls) {
   EXPECT_EQ(replay({}, "").status, 0);
 }
 
+TEST_F(ReplayCommand, PointsFromACrawlsFolderOrArchiveToItsLog) {
+  write_file(dir_ / "pages.gz", gzip_of("WARC/1.1\r\nWARC-Target-URI: https://a.test/\r\n"));
+  for (const char* mistake : {"pages.gz", "."}) {
+    const Finished refused = replay({mistake});
+    EXPECT_EQ(refused.status, 1);
+    EXPECT_THAT(refused.err, HasSubstr("crawl.jsonl"));
+  }
+}
+
 TEST_F(ReplayCommand, ComparesConfigsAndChecksTheirDrops) {
   write_urls(20'000);
   write_file(dir_ / "tight.ini", "[filter]\ncapacity = 20k\n");

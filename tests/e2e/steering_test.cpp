@@ -86,6 +86,24 @@ TEST_F(Steering, TheMemoryCapStopsACrawlThatResumesOnceItIsRaised_C5) {
   expect_whole_site(server, 3000);
 }
 
+TEST_F(Steering, AResumeWithFewerFlagsNamesThemAndDropsNeitherProxyNorLinks) {
+  const MockServer site(numbered_site(5));
+  const MockServer proxy([](const HttpRequest&) { return not_found(); });
+  const std::string secret = proxy.url("").insert(7, "me:hunter2@");
+  crawl({site.url("/0"), "--output.links", "--fetch.proxy", secret, "--fetch.retries", "7"});
+
+  const Finished exposed = run(fast_crawl({site.url("/1"), "--output.links"}));
+  expect_one_line(exposed, 2, "`--fetch.proxy none`");
+  EXPECT_THAT(exposed.err, ::testing::Not(HasSubstr("hunter2")));
+  expect_one_line(run(fast_crawl({site.url("/1"), "--fetch.proxy", "none"})), 2,
+                  "`--output.links false`");
+  EXPECT_EQ(site.request_count(), 0U);
+
+  EXPECT_THAT(crawl({site.url("/1"), "--fetch.proxy", "none", "--output.links", "false"}).err,
+              HasSubstr("this one has not: fetch.retries = 7\n"));
+  crawl({site.url("/1")});
+}
+
 TEST_F(Steering, CredentialsNeedKeysOnAnyTcpPort) {
   const Words listen{"--listen", "tcp://127.0.0.1:" + std::to_string(free_port()),
                      "--keep-running"};

@@ -16,7 +16,7 @@ def run_block(block, site, folder):
     script = block.replace("https://example.org/", site).replace("example.org", "127.0.0.1")
     path = f"{BLOOMFRONT.parent}:{os.environ['PATH']}"
     return run("bash", "-euo", "pipefail", "-c", script, cwd=folder,
-               env=os.environ | {"PATH": path, "TMPDIR": str(folder)}).stdout
+               env=os.environ | {"PATH": path, "TMPDIR": str(folder / "site")}).stdout
 
 
 @pytest.fixture

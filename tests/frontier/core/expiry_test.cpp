@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "tests/frontier/core/scenario.h"
 
@@ -130,6 +130,14 @@ TEST_P(Expiry, ChangedRulesApplyToWhatIsScheduled) {
   s.start({});
   EXPECT_EQ(s.status().scheduled(), 0U);
   EXPECT_EQ(s.add({kNews + "/short"}).seen(), 1U);
+  s.pass(2min);
+  EXPECT_EQ(s.leased(), Urls{});
+
+  // A rule that was only forgotten finds its URLs again, though nothing links to them.
+  s.settings.expiry.rules = {{60s, "/news"}};
+  s.start({});
+  EXPECT_THAT(s.drain(), ::testing::UnorderedElementsAre(kNews + "/short", kNews + "/dropped"));
+  EXPECT_EQ(s.status().scheduled(), 2U);
 }
 
 TEST_P(Expiry, AgreesWithAnExactModelThroughGrowthAndCrashes) {
