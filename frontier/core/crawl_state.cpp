@@ -132,6 +132,7 @@ void CrawlState::finish(OriginId origin, Ticket ticket, const Entry& entry, cons
   }
   if (entry.expiring) {
     const bool gone = ending.status == 404 || ending.status == 410;
+    if (gone && first_gone.empty()) first_gone = std::string(name).append(entry.target);
     schedule.start_lifetime(gate, name, entry, !gone && ending.in_scope, now.wall);
   } else if (ending.outcome == Outcome::kFailed || is_passing_error(ending.status)) {
     failed_urls.add(origin, entry);

@@ -93,6 +93,7 @@ struct CrawlState {
   absl::flat_hash_map<OriginId, std::vector<RobotsErrand>> errands;
   std::deque<wire::Status::Failure> recent_failures;
   std::string first_skip;  // Of this run: "URL: rule".
+  std::string first_gone;  // Of this run: an expiring URL that answered 404 or 410.
 
  private:
   std::string stored_progress_;

@@ -87,7 +87,12 @@ wire::Reply CrawlAccess::call(const wire::Request& request) {
   try {
     if (!stopped_) stopped_ = std::make_unique<Stopped>(address_.directory, request.has_check());
     wire::Reply reply = stopped_->frontier.answer(request, read_clocks());
-    if (reply.has_status()) reply.mutable_status()->set_state("stopped");
+    if (!reply.has_status()) return reply;
+    reply.mutable_status()->set_state("stopped");
+    const Settings::Cluster& cluster = stopped_->settings.cluster;
+    for (std::uint32_t shard = 0; shard < cluster.shards.value_or(0); ++shard) {
+      if (shard != cluster.shard) reply.mutable_status()->add_missing_shards(shard);
+    }
     return reply;
   } catch (const std::runtime_error&) {
     // A frontier that has started meanwhile replaces files, which looks like damage.

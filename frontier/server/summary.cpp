@@ -73,6 +73,25 @@ std::string why_one_page(const Frontier& frontier, const wire::Status& status) {
   return "it links only to itself";
 }
 
+void note_expiry(const CrawlState& crawl, const wire::Status& status, Summary& summary) {
+  if (crawl.settings.expiry.rules.empty()) return;
+  if (!crawl.first_gone.empty()) {
+    summary.notes.push_back(fmt::format(
+        "Expiring pages that are gone, such as {}, are fetched again only if linked or given as "
+        "seeds.",
+        crawl.first_gone));
+  }
+  if (status.scheduled() == 0 && status.queued() == 0 && !crawl.cluster) {
+    summary.notes.emplace_back(
+        "No URL is scheduled. Check the patterns of expiry.rule, and give the pages as seeds.");
+  }
+  if (const std::uint64_t stuck = crawl.gate.stats().expiring.stuck_counters; stuck > 0) {
+    summary.notes.push_back(
+        fmt::format("{} counters of the expiring filter are saturated. The next start clears them.",
+                    format_count(stuck)));
+  }
+}
+
 }  // namespace
 
 Summary summarise(const Frontier& frontier, const std::filesystem::path& directory) {
@@ -89,6 +108,8 @@ Summary summarise(const Frontier& frontier, const std::filesystem::path& directo
     summary.notes.push_back(fmt::format(
         "The seed {}, on another domain. Give that URL as a seed to crawl it too.", redirect));
   }
+
+  note_expiry(crawl, status, summary);
 
   const bool ran_out = status.end_reason() == end_reason::kFinished ||
                        status.end_reason() == end_reason::kParked ||

@@ -191,6 +191,7 @@ TEST_F(Shards, AnswerForEachOtherAndRefuseAnImpostor) {
 
   shards[1].reset();
   EXPECT_THAT(ask("status", 0).out, HasSubstr("the sums leave out 1"));
+  EXPECT_THAT(ask("status", 1).out, HasSubstr("the sums leave out 0, 2"));
 }
 
 TEST_F(Shards, KeepSecretsOffAPlainConnectionAndStopWhenTurnedAway) {

@@ -104,6 +104,14 @@ TEST_F(Steering, AResumeWithFewerFlagsNamesThemAndDropsNeitherProxyNorLinks) {
   crawl({site.url("/1")});
 }
 
+TEST_F(Steering, TheSummarySaysWhenNothingWillBeKeptFresh) {
+  const MockServer site(numbered_site(3));
+  EXPECT_THAT(crawl({site.url("/0"), "--expiry.rule", "1h /nwes"}).err,
+              HasSubstr("No URL is scheduled"));
+  EXPECT_THAT(crawl({site.url("/77"), "--expiry.rule", "1h /77$"}).err,
+              HasSubstr("gone, such as " + site.url("/77")));
+}
+
 TEST_F(Steering, CredentialsNeedKeysOnAnyTcpPort) {
   const Words listen{"--listen", "tcp://127.0.0.1:" + std::to_string(free_port()),
                      "--keep-running"};
