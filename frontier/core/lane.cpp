@@ -18,8 +18,10 @@ struct [[gnu::packed, gnu::may_alias]] TailLink {
 TailLink& link_at(char* node) { return *reinterpret_cast<TailLink*>(node); }
 std::string_view item_at(char* node) { return {node + sizeof(TailLink), link_at(node).size}; }
 
+// The number comes first: hosts take turns, so their blocks of one number are written and read at
+// about the same time, and compactions leave older numbers alone.
 Key block_key(const Lane::Place& place, std::uint32_t block) {
-  return Key(Table::kBlock, {place.id, block});
+  return Key(Table::kBlock, {block, place.id});
 }
 
 }  // namespace

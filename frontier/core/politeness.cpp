@@ -1,5 +1,7 @@
 #include "frontier/core/politeness.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -43,13 +45,12 @@ Politeness::Politeness(const Settings::Politeness& settings,
 }
 
 Politeness::GroupId Politeness::find_or_add_group(std::string_view host) {
-  const std::uint64_t hash = fingerprint_of(group_name(host, settings_.group), 0).low;
-  const auto [found, added] = group_ids_.try_emplace(hash, groups_.size());
-  if (added) {
-    groups_.push_back({.delay_ms = saturate<std::uint32_t>(settings_.delay.count()),
-                       .connections = saturate<std::uint16_t>(settings_.host_connections)});
-  }
-  return found->second;
+  const NameHash name{fingerprint_of(group_name(host, settings_.group), 0).low};
+  if (const auto found = group_ids_.find(name); found != group_ids_.end()) return *found;
+  groups_.push_back({.name = name,
+                     .delay_ms = saturate<std::uint32_t>(settings_.delay.count()),
+                     .connections = saturate<std::uint16_t>(settings_.host_connections)});
+  return *group_ids_.insert(static_cast<GroupId>(groups_.size() - 1)).first;
 }
 
 void Politeness::add_origin(std::string_view name) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
 #include <deque>
@@ -25,6 +25,8 @@ namespace bloomfront {
 class Politeness {
  public:
   Politeness(const Settings::Politeness& settings, const std::vector<Settings::Host>& hosts);
+  Politeness(const Politeness&) = delete;
+  Politeness& operator=(const Politeness&) = delete;
 
   // Origins are added in the order of their ids.
   void add_origin(std::string_view name);
@@ -69,7 +71,10 @@ class Politeness {
   using GroupId = std::uint32_t;
   static constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
 
+  // A collision only makes two hosts share one allowance.
+  enum class NameHash : std::uint64_t {};
   struct Group {
+    NameHash name{};
     Instant due{};
     OriginId first = kNone;  // Its awake origins, linked through Seat::next.
     OriginId last = kNone;
@@ -85,6 +90,15 @@ class Politeness {
     bool awake = false;
     bool asleep = false;
   };
+  // Hashes and compares ids by name, so that the index holds four bytes a group.
+  struct ByName {
+    using is_transparent = void;
+    const std::vector<Group>* groups;
+    [[nodiscard]] NameHash name(GroupId id) const { return (*groups)[id].name; }
+    [[nodiscard]] static NameHash name(NameHash hash) { return hash; }
+    std::size_t operator()(auto key) const { return absl::Hash<NameHash>()(name(key)); }
+    bool operator()(auto a, auto b) const { return name(a) == name(b); }
+  };
   using Timer = std::pair<Instant, std::uint32_t>;
   using Timers = std::priority_queue<Timer, std::vector<Timer>, std::greater<>>;
 
@@ -97,8 +111,7 @@ class Politeness {
   Settings::Politeness settings_;
   std::vector<Seat> seats_;
   std::vector<Group> groups_;
-  // By a hash of the name: a collision only makes two hosts share one allowance.
-  absl::flat_hash_map<std::uint64_t, GroupId> group_ids_;
+  absl::flat_hash_set<GroupId, ByName, ByName> group_ids_{0, ByName{&groups_}, ByName{&groups_}};
   std::deque<GroupId> line_;
   Timers group_timers_;
   Timers origin_timers_;

@@ -24,7 +24,7 @@ class Queues {
     // One sweep takes this much log. More for each origin keeps blocks from getting tiny.
     std::size_t sweep_bytes = std::size_t{8} << 20;
     std::size_t sweep_bytes_per_origin = 512;
-    std::size_t max_sweep_bytes = std::size_t{128} << 20;
+    std::size_t max_sweep_bytes = std::size_t{96} << 20;
     std::size_t page_bytes = std::size_t{2} << 20;  // A page with more log does not wait.
     std::size_t cached_bytes = std::size_t{64} << 20;
   };

@@ -166,7 +166,7 @@ struct Database::Impl {
 
   // A small crawl stays small in memory; a large one compacts less with larger buffers.
   void grow_state_buffer() {
-    if (state_buffer >= 16 * kMiB || state_bytes < 32 * state_buffer) return;
+    if (state_buffer >= 8 * kMiB || state_bytes < 32 * state_buffer) return;
     state_buffer *= 2;
     check(db->SetOptions({{"write_buffer_size", std::to_string(state_buffer)}}));
   }
