@@ -105,7 +105,10 @@ std::vector<rocksdb::ColumnFamilyDescriptor> family_options() {
   // Compressing each level again would be a third of a compaction's work.
   state.compression = rocksdb::kNoCompression;
   state.bottommost_compression = rocksdb::kLZ4Compression;
-  state.level0_file_num_compaction_trigger = 8;
+  // Small memtables save memory, so many wait together for each rewrite of the next level.
+  state.level0_file_num_compaction_trigger = 16;
+  state.level0_slowdown_writes_trigger = 48;
+  state.level0_stop_writes_trigger = 64;
   state.level_compaction_dynamic_level_bytes = true;
   state.target_file_size_base = 32 * kMiB;
   // Indexes and filters are split into blocks that share the cache, so memory stays bounded.
