@@ -105,7 +105,7 @@ TEST_F(Steering, AResumeWithFewerFlagsNamesThemAndDropsNeitherProxyNorLinks) {
 }
 
 TEST_F(Steering, TheSummarySaysWhenNothingWillBeKeptFresh) {
-  const MockServer site(numbered_site(3));
+  const MockServer site(site_of({{"/0", page_linking({})}}));
   EXPECT_THAT(crawl({site.url("/0"), "--expiry.rule", "1h /nwes"}).err,
               HasSubstr("No URL is scheduled"));
   EXPECT_THAT(crawl({site.url("/77"), "--expiry.rule", "1h /77$"}).err,
