@@ -11,8 +11,8 @@
 namespace bloomfront {
 namespace {
 
-constexpr std::size_t kGroupsAhead =
-    4 * kPrefetchBurst;  // Further than upcoming() is asked to look.
+// Further than upcoming() is asked to look.
+constexpr std::size_t kGroupsAhead = 4 * kPrefetchBurst;
 
 template <typename Narrow>
 Narrow saturate(std::uint64_t value) {

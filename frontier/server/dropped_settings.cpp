@@ -10,7 +10,7 @@ std::string check_dropped_settings(const GivenSettings& given, const Settings& s
                                    Storage& storage) {
   std::string record;
   std::string dropped;
-  if (!storage.get(meta_key(Meta::kGiven), record)) record.clear();
+  storage.get(meta_key(Meta::kGiven), record);  // A new crawl has none.
   for (Decoder in(record); !in.done();) {
     const std::string key(in.text());
     const std::string value = printable(in.text(), 80);

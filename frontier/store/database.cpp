@@ -137,17 +137,17 @@ struct Database::Impl {
 
   void check(const rocksdb::Status& status) const {
     if (status.ok()) return;
+    const std::string text = status.ToString();
     // RocksDB keeps the errors of quotas and size limits only as text.
     for (const int code : {ENOSPC, EDQUOT, EFBIG}) {
-      if (status.ToString().find(std::generic_category().message(code)) == std::string::npos)
-        continue;
+      if (text.find(std::generic_category().message(code)) == std::string::npos) continue;
       throw std::system_error(code, std::generic_category(),
                               "cannot write to " + directory.path().string());
     }
     if (status.IsCorruption() || status.IsInvalidArgument() || status.IsPathNotFound()) {
-      directory.refuse_as_damaged(status.ToString());
+      directory.refuse_as_damaged(text);
     }
-    throw std::runtime_error(status.ToString());
+    throw std::runtime_error(text);
   }
 
   // Each opening leaves a small file, and files of ascending keys are never merged by themselves.

@@ -12,8 +12,9 @@ namespace bloomfront {
 // Covers every record in the database. Raise it with any change that older code would misread.
 inline constexpr std::uint32_t kCrawlFormatVersion = 1;
 
-// A crawl directory's lock and its `format` file. That file holds the format version and the last
-// batch known to be on disk, which exposes a damaged write-ahead log: RocksDB opens one in silence.
+// A crawl directory's lock and its `format` file. That file holds the format version, and the last
+// batch known to be on disk with the output files' lengths then. The batch exposes a damaged
+// write-ahead log, which RocksDB opens in silence.
 class Directory {
  public:
   enum class Access : std::uint8_t { kOwn, kRead };

@@ -41,6 +41,12 @@ function(bloomfront_library name)
   bloomfront_warnings(bloomfront_${name})
 endfunction()
 
+# For a library that handles each URL. GCC 12 would copy small structs, such as a fingerprint,
+# through the stack in a way that stalls the next load.
+function(bloomfront_avoid_store_stalls name)
+  target_compile_options(bloomfront_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+endfunction()
+
 # lib/bloomfront/<name>.so, which load_module() opens when a feature is first used. It keeps a
 # library that is slow to load from costing every command its time. Call it after
 # bloomfront_library(<owner>).
