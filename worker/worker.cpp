@@ -1,5 +1,6 @@
 #include "worker/worker.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <malloc.h>
 #include <sys/signalfd.h>
@@ -45,6 +46,14 @@ Fetcher::Limits fetch_limits(std::size_t connections) {
   const std::size_t sockets = std::max(allow_most_open_files(), 2 * kOtherFiles) - kOtherFiles;
   const std::size_t transfers = std::min(connections, sockets / (kSocketsPerFetch + 1));
   return {transfers, sockets - kSocketsPerFetch * transfers, kBodyBudget};
+}
+
+// Call it before any thread starts. Later, each doubling of the kernel's table of open files would
+// stop the worker for 10 ms or more.
+void make_room_for_sockets(const Fetcher::Limits& limits) {
+  constexpr std::size_t kUsualSocketsPerFetch = 7;
+  const auto highest = std::min(kUsualSocketsPerFetch * limits.transfers, limits.idle_sockets);
+  const Descriptor probe(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, static_cast<int>(highest)));
 }
 
 // Freed bodies stay with malloc for the next page, which saves a page fault every 4 KB.
@@ -159,7 +168,9 @@ class Worker {
 int run_worker(const WorkerOptions& options) {
   keep_freed_memory();
   mend_warc_files(options.directory / "warc");
-  const int status = Worker(options, fetch_limits(options.connections)).run();
+  const Fetcher::Limits limits = fetch_limits(options.connections);
+  make_room_for_sockets(limits);
+  const int status = Worker(options, limits).run();
   mend_warc_files(options.directory / "warc");  // For workers that died meanwhile.
   return status;
 }

@@ -1,11 +1,14 @@
 #include "worker/fetch/curl_loop.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/epoll.h>
 
 #include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <system_error>
+#include <utility>
 
 namespace bloomfront {
 
@@ -57,6 +60,7 @@ unsigned CurlLoop::turn(std::chrono::milliseconds timeout) {
                          ((ready & EPOLLOUT) != 0 ? CURL_CSELECT_OUT : 0);
       int running = 0;
       curl_multi_socket_action(multi_, socket, action, &running);
+      if ((ready & EPOLLIN) != 0) hurry_the_rest(socket);
     }
   }
   return readable;
@@ -73,6 +77,15 @@ void CurlLoop::run_timers() {
   on_timer(multi_, milliseconds, this);
 }
 
+// The rest of an answer may wait for the acknowledgement of its start. Linux would hold that back
+// for 40 ms, in the hope of sending it with our next request.
+void CurlLoop::hurry_the_rest(int socket) {
+  Watch& watch = watch_of(socket);
+  if (!watch.ours || watch.wanted != EPOLLIN || std::exchange(watch.hurried, true)) return;
+  const int on = 1;
+  setsockopt(socket, IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
+}
+
 int CurlLoop::open_socket(const curl_sockaddr& address) {
   const int socket = ::socket(address.family, address.socktype | SOCK_CLOEXEC, address.protocol);
   if (socket >= 0) watch_of(socket) = {.ours = true};
@@ -84,14 +97,18 @@ int CurlLoop::close_socket(void* loop, curl_socket_t socket) {
   return ::close(socket);
 }
 
-int CurlLoop::on_socket(CURL* /*easy*/, curl_socket_t socket, int what, void* loop,
-                        void* /*unused*/) {
+int CurlLoop::on_socket(CURL* easy, curl_socket_t socket, int what, void* loop, void* /*unused*/) {
   auto& self = *static_cast<CurlLoop*>(loop);
   Watch& watch = self.watch_of(socket);
   watch.wanted = 0;
   if (what == CURL_POLL_IN || what == CURL_POLL_INOUT) watch.wanted |= EPOLLIN;
   if (what == CURL_POLL_OUT || what == CURL_POLL_INOUT) watch.wanted |= EPOLLOUT;
+  watch.hurried = false;
   if (watch.wanted != 0 || !watch.ours) self.tell_epoll(socket);
+  // A quick server's first bytes are read before libcurl asks to wait for any.
+  long head_bytes = 0;
+  if (what == CURL_POLL_IN) curl_easy_getinfo(easy, CURLINFO_HEADER_SIZE, &head_bytes);
+  if (head_bytes > 0) self.hurry_the_rest(socket);
   return 0;
 }
 

@@ -38,12 +38,14 @@ class CurlLoop {
     std::uint32_t wanted = 0;      // The epoll events that libcurl asks for.
     std::uint32_t registered = 0;  // Those that epoll has been told.
     bool ours = false;             // From open_socket().
+    bool hurried = false;          // In this transfer.
   };
 
   static int on_socket(CURL* easy, curl_socket_t socket, int what, void* loop, void* unused);
   static int on_timer(CURLM* multi, long milliseconds, void* loop);
   Watch& watch_of(int socket);
   void tell_epoll(int socket);
+  void hurry_the_rest(int socket);
   void run_timers();
 
   Descriptor epoll_;
