@@ -5,6 +5,7 @@ find_library(EXPAT NAMES libexpat.a expat REQUIRED)
 
 bloomfront_library(worker
   PUBLIC bloomfront_protocol bloomfront_config bloomfront_url PkgConfig::fetching
+         absl::flat_hash_set
   PRIVATE ${EXPAT} fmt::fmt absl::strings)
 
 add_executable(bloomfront-worker main.cpp)

@@ -61,6 +61,12 @@ WorkerSession::Clock::time_point WorkerSession::wake_at() const {
   return wake;
 }
 
+void WorkerSession::note_fetched(std::uint64_t lease) {
+  if (!terms_ || !terms_->held.contains(lease)) return;
+  terms_->fetched.insert(lease);
+  terms_->fetched_unsent.push_back(lease);
+}
+
 void WorkerSession::report(wire::Report report) {
   if (!terms_ || !terms_->held.contains(report.lease())) return;
   if (terms_->pending.unsent() == 0) oldest_unsent_ = Clock::now();
@@ -139,7 +145,10 @@ void WorkerSession::take_work(std::uint64_t id, wire::Work& work) {
   if (id != 0) {
     if (const auto answered = terms_->pending.acknowledge(id)) {
       terms_->confirmed = answered->time;
-      for (const wire::Report& report : answered->reports) terms_->held.erase(report.lease());
+      for (const wire::Report& report : answered->reports) {
+        terms_->held.erase(report.lease());
+        terms_->fetched.erase(report.lease());
+      }
     }
     if (id == terms_->goodbye_id) over_ = true;
   }
@@ -179,6 +188,8 @@ bool WorkerSession::exchange_due(Clock::time_point now) const {
   if (now >= last_sent_ + terms_->heartbeat) return true;
   if (!may_send()) return false;
   if (leave_by_ || (draining_ && terms_->told_capacity != 0)) return true;
+  const std::size_t fetched = terms_->fetched_unsent.size();
+  if (fetched > 0 && fetched >= terms_->held.size() - terms_->fetched.size()) return true;
   const std::size_t unsent = terms_->pending.unsent();
   return unsent > 0 && (2 * unsent >= terms_->held.size() || congested() ||
                         now >= oldest_unsent_ + kReportLinger);
@@ -193,6 +204,8 @@ void WorkerSession::send_exchange(Clock::time_point now) {
   exchange.set_capacity(terms_->told_capacity);
   exchange.set_last_work(terms_->last_work);
   exchange.mutable_holding()->Add(terms_->held.begin(), terms_->held.end());
+  exchange.mutable_fetched()->Add(terms_->fetched_unsent.begin(), terms_->fetched_unsent.end());
+  terms_->fetched_unsent.clear();
   terms_->pending.fill(exchange);
   if (leave_by_ && terms_->pending.unsent() == 0) {
     exchange.set_leaving(true);

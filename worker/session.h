@@ -1,10 +1,12 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <unordered_set>
+#include <vector>
 
 #include "frontier/protocol/connection.h"
 #include "worker/pending_reports.h"
@@ -33,6 +35,8 @@ class WorkerSession {
   void advance(bool link_changed);
   [[nodiscard]] Clock::time_point wake_at() const;
 
+  // Lets the lease's host have its next turn, though the report must wait.
+  void note_fetched(std::uint64_t lease);
   // A report on a lease that is no longer held is dropped.
   void report(wire::Report report);
   // True while so much is unacknowledged that making more reports should wait.
@@ -70,7 +74,9 @@ class WorkerSession {
     std::uint32_t told_capacity = 0;
     std::uint64_t goodbye_id = 0;
     bool frontier_busy = false;  // It asked for a pause, which lasts until the next heartbeat.
-    std::unordered_set<std::uint64_t> held;
+    absl::flat_hash_set<std::uint64_t> held;
+    absl::flat_hash_set<std::uint64_t> fetched;  // Those of `held` that note_fetched() was told of.
+    std::vector<std::uint64_t> fetched_unsent;
     PendingReports pending;
   };
 

@@ -1,6 +1,5 @@
 #include "worker/worker.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <malloc.h>
 #include <sys/signalfd.h>
@@ -43,17 +42,11 @@ Descriptor take_over_signals() {
 Fetcher::Limits fetch_limits(std::size_t connections) {
   constexpr rlim_t kOtherFiles = 32;
   constexpr std::size_t kSocketsPerFetch = 3;  // A name lookup's pair, or two attempts to connect.
-  const std::size_t sockets = std::max(allow_most_open_files(), 2 * kOtherFiles) - kOtherFiles;
+  constexpr std::size_t kUsualFilesPerFetch = 8;  // With idle connections.
+  const rlim_t files = allow_most_open_files(kUsualFilesPerFetch * connections);
+  const std::size_t sockets = std::max(files, 2 * kOtherFiles) - kOtherFiles;
   const std::size_t transfers = std::min(connections, sockets / (kSocketsPerFetch + 1));
   return {transfers, sockets - kSocketsPerFetch * transfers, kBodyBudget};
-}
-
-// Call it before any thread starts. Later, each doubling of the kernel's table of open files would
-// stop the worker for 10 ms or more.
-void make_room_for_sockets(const Fetcher::Limits& limits) {
-  constexpr std::size_t kUsualSocketsPerFetch = 7;
-  const auto highest = std::min(kUsualSocketsPerFetch * limits.transfers, limits.idle_sockets);
-  const Descriptor probe(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, static_cast<int>(highest)));
 }
 
 // Freed bodies stay with malloc for the next page, which saves a page fault every 4 KB.
@@ -120,6 +113,7 @@ class Worker {
       ++fetches_;
       reporter_.complete(*page, fetcher_.settings());
       if (fetcher_.settings().write_warc() && page->report.outcome() == wire::Report::ANSWERED) {
+        if (page->report.status() / 100 == 2) session_.note_fetched(page->lease.id());
         to_archive.push_back(std::move(page));
       } else {
         report(std::move(page));
@@ -168,9 +162,7 @@ class Worker {
 int run_worker(const WorkerOptions& options) {
   keep_freed_memory();
   mend_warc_files(options.directory / "warc");
-  const Fetcher::Limits limits = fetch_limits(options.connections);
-  make_room_for_sockets(limits);
-  const int status = Worker(options, limits).run();
+  const int status = Worker(options, fetch_limits(options.connections)).run();
   mend_warc_files(options.directory / "warc");  // For workers that died meanwhile.
   return status;
 }

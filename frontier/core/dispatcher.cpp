@@ -1,6 +1,7 @@
 #include "frontier/core/dispatcher.h"
 
 #include <algorithm>
+#include <array>
 
 #include "frontier/core/look_ahead.h"
 
@@ -17,16 +18,27 @@ constexpr std::uint64_t kBacklogShare = 4;
 
 void Dispatcher::dispatch() {
   make_room_for_suspects();
-  std::size_t turn = 0;
   for (budget_ = kEntriesPerDispatch; budget_ > 0; budget_ -= budget_ > 0 ? 1 : 0) {
     Session* const session = crawl_.workers.next_with_room(reserved_);
     if (session == nullptr) return;
-    look_ahead<Touches::kFront>(
-        crawl_, turn++, [&](std::size_t turns) { return crawl_.politeness.upcoming(turns); });
-    const std::optional<OriginId> origin = crawl_.politeness.next_turn(crawl_.now.steady);
-    if (!origin) return;
-    serve(*origin, *session);
+    if (crawl_.politeness.visit_is_next()) prepare_visits();
+    const OriginId origin = crawl_.politeness.next_turn(crawl_.now.steady);
+    if (origin == kNoOrigin) return;
+    serve(origin, *session);
   }
+}
+
+void Dispatcher::prepare_visits() {
+  const auto upcoming = [&](std::size_t visits) { return crawl_.politeness.upcoming(visits); };
+  if (visits_ % kPrefetchBurst == 0) {
+    std::array<OriginId, 2 * kPrefetchBurst> soon{};
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < soon.size(); ++i) {
+      if (const OriginId id = upcoming(i); id != kNoOrigin) soon[count++] = id;
+    }
+    crawl_.queues.load_fronts(std::span(soon).first(count));
+  }
+  look_ahead<Touches::kFront>(crawl_, visits_++, upcoming);
 }
 
 std::optional<Instant> Dispatcher::next_due() const {

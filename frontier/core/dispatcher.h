@@ -27,6 +27,7 @@ class Dispatcher {
     Entry entry;
   };
 
+  void prepare_visits();
   void serve(OriginId id, Session& session);
   bool send_errand(OriginId id, Session& session);
   [[nodiscard]] std::optional<Choice> choose(OriginId id);
@@ -40,6 +41,7 @@ class Dispatcher {
 
   CrawlState& crawl_;
   std::size_t budget_ = 0;
+  std::size_t visits_ = 0;
   // Origins whose next URL may have killed a worker, and so waits for one that holds nothing else.
   std::deque<OriginId> suspects_;
   Session* reserved_ = nullptr;  // Gets no leases until it is idle. Chosen anew at each dispatch.

@@ -158,7 +158,7 @@ void Intake::enqueue_admitted(const Offer& offer) {
   Entry entry = offer.model;
   for (std::size_t at = 0; at < runs_.size(); ++at) {
     look_ahead<Touches::kBack>(crawl_, at, [&](std::size_t steps) {
-      return at + steps < runs_.size() ? runs_[at + steps].guess : std::nullopt;
+      return at + steps < runs_.size() ? runs_[at + steps].guess.value_or(kNoOrigin) : kNoOrigin;
     });
     const Run& run = runs_[at];
     const std::string_view name = candidates_[run.first].origin;

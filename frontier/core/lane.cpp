@@ -48,9 +48,11 @@ void Lane::push(std::string_view item, TailArena& arena) {
   ++size_;
 }
 
+Key Lane::head_key(const Place& place) const { return block_key(place, head_block_); }
+
 std::string_view Lane::unread_in_head(const Place& place) {
   if (!head_) {
-    if (!place.storage.get(block_key(place, head_block_), place.cache.scratch)) {
+    if (!place.storage.get(head_key(place), place.cache.scratch)) {
       throw std::runtime_error("the store is damaged: a block of a queue is missing");
     }
     cache_head(place, place.cache.scratch);
@@ -59,6 +61,7 @@ std::string_view Lane::unread_in_head(const Place& place) {
 }
 
 void Lane::cache_head(const Place& place, std::string_view block) {
+  release_cache(place);
   head_ = std::make_unique_for_overwrite<char[]>(block.size());
   head_size_ = static_cast<std::uint32_t>(block.copy(head_.get(), block.size()));
   place.cache.bytes += head_size_;

@@ -51,6 +51,10 @@ class Lane {
   [[nodiscard]] std::string_view front(const Place& place);
   void pop(const Place& place);
   void release_cache(const Place& place);
+  // Whether front() would read a block, which a caller may read for it, with others.
+  [[nodiscard]] bool head_is_on_disk() const { return !in_tail() && !head_; }
+  [[nodiscard]] Key head_key(const Place& place) const;
+  void cache_head(const Place& place, std::string_view block);
 
   void prefetch_front() const {
     const char* const item = in_tail() ? first_ : head_ ? head_.get() + head_offset_ : nullptr;
@@ -67,7 +71,6 @@ class Lane {
  private:
   [[nodiscard]] bool in_tail() const { return head_block_ == next_block_; }
   [[nodiscard]] std::string_view unread_in_head(const Place& place);
-  void cache_head(const Place& place, std::string_view block);
 
   std::uint64_t size_ = 0;
   std::uint32_t first_block_ = 0;  // The oldest still on disk.

@@ -27,6 +27,7 @@ struct Lease {
   Instant start{};
   std::unique_ptr<RobotsErrand> errand;  // Set in place of a ticket.
   std::uint64_t id = 0;                  // 0 in an empty slot.
+  bool turn_ended = false;               // It no longer counts against its host's connections.
 };
 
 // One worker's leases. An id ends in the number of its slot, so a report needs no search.
@@ -37,8 +38,9 @@ class LeaseTable {
 
   [[nodiscard]] std::size_t size() const { return slots_.size() - free_.size(); }
   [[nodiscard]] bool empty() const { return size() == 0; }
-  [[nodiscard]] bool contains(std::uint64_t id) const {
-    return id != 0 && id % kMaxSize < slots_.size() && slots_[id % kMaxSize].id == id;
+  [[nodiscard]] Lease* find(std::uint64_t id) {
+    const std::size_t slot = id % kMaxSize;
+    return id != 0 && slot < slots_.size() && slots_[slot].id == id ? &slots_[slot] : nullptr;
   }
 
   // `serial` is above 0 and rises. Returns the id.
@@ -54,9 +56,10 @@ class LeaseTable {
   }
 
   std::optional<Lease> remove(std::uint64_t id) {
-    if (!contains(id)) return std::nullopt;
+    Lease* const lease = find(id);
+    if (lease == nullptr) return std::nullopt;
     free_.push_back(id % kMaxSize);
-    return std::exchange(slots_[id % kMaxSize], {});
+    return std::exchange(*lease, {});
   }
 
   // The ids of those that `chosen` accepts, oldest first.

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "frontier/core/crawl_state.h"
 
@@ -12,15 +11,15 @@ namespace bloomfront {
 enum class Touches : std::uint8_t { kBack, kFront, kTaken };
 
 // Among many origins, most of a URL's time would go to cache misses, one after another. Call this
-// before each step of a loop over origins. `upcoming(n)` gives the origin n steps ahead, if any.
+// before each step of a loop over origins. `upcoming(n)` gives the origin n steps ahead, or
+// kNoOrigin.
 template <Touches kPart, typename Upcoming>
 void look_ahead(const CrawlState& crawl, std::size_t step, const Upcoming& upcoming) {
   if (step % kPrefetchBurst != 0) return;
   const auto for_burst = [&](std::size_t bursts_ahead, const auto& visit) {
     for (std::size_t i = 0; i < kPrefetchBurst; ++i) {
-      if (const std::optional<OriginId> id = upcoming(bursts_ahead * kPrefetchBurst + i)) {
-        visit(*id, crawl.queues[*id]);
-      }
+      const OriginId id = upcoming(bursts_ahead * kPrefetchBurst + i);
+      if (id != kNoOrigin) visit(id, crawl.queues[id]);
     }
   };
   for_burst(2, [&](OriginId id, const Origin& origin) {
@@ -38,13 +37,15 @@ void look_ahead(const CrawlState& crawl, std::size_t step, const Upcoming& upcom
     } else if (kPart == Touches::kFront) {
       origin.ordinary.prefetch_front();
     } else {
-      prefetch(origin.taken.data());
+      if (!origin.taken.empty()) prefetch_short(origin.taken.data(), sizeof(Taken));
       crawl.politeness.prefetch_group(id);
     }
   });
   if (kPart != Touches::kTaken) return;
   for_burst(0, [](OriginId, const Origin& origin) {
-    if (!origin.taken.empty()) prefetch(origin.taken.front().entry.data());
+    if (origin.taken.empty()) return;
+    const std::string& entry = origin.taken.front().entry;
+    prefetch_short(entry.data(), entry.size());
   });
 }
 

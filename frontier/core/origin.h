@@ -14,6 +14,8 @@
 namespace bloomfront {
 
 using OriginId = std::uint32_t;
+// For hot paths, where GCC's way of returning a std::optional would stall the processor.
+inline constexpr OriginId kNoOrigin = UINT32_MAX;
 using Ticket = std::uint32_t;
 
 // An entry that has left its lane and is not finished: it is in flight, or waits for a retry.

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "filter/bloom/fingerprint.h"
@@ -13,6 +14,7 @@ namespace {
 
 // Further than upcoming() is asked to look.
 constexpr std::size_t kGroupsAhead = 4 * kPrefetchBurst;
+constexpr std::uint8_t kVisitTurns = 8;
 
 template <typename Narrow>
 Narrow saturate(std::uint64_t value) {
@@ -65,14 +67,27 @@ void Politeness::reserve(OriginId origins) {
 
 void Politeness::line_up(GroupId id, bool urgent) {
   Group& group = groups_[id];
-  if (group.first == kNone || group.in_flight >= group.connections) return;
+  if (group.first == kNoOrigin || group.in_flight >= group.connections) return;
   // An urgent group may stand in line twice. Each turn is checked, so the second does no harm.
   if (urgent) {
-    line_.push_front(id);
+    ahead_.push_front(id);
   } else if (!group.in_line) {
-    line_.push_back(id);
+    join_line(id);
   }
   group.in_line = true;
+}
+
+void Politeness::join_line(GroupId id) {
+  (groups_[id].turns_left > 0 ? ahead_ : line_).push_back(id);
+}
+
+void Politeness::count_turn(Group& group) const {
+  if (group.turns_left == 0) {
+    // The first visit is for one page, so that a page limit leaves no seed out for another's sake.
+    const std::uint8_t first_visit = settings_.robots ? 2 : 1;
+    group.turns_left = std::exchange(group.visited, true) ? kVisitTurns : first_visit;
+  }
+  --group.turns_left;
 }
 
 void Politeness::wake(OriginId origin, bool urgent) {
@@ -82,8 +97,8 @@ void Politeness::wake(OriginId origin, bool urgent) {
   Group& group = groups_[seat.group];
   if (!std::exchange(seat.awake, true)) {
     ++awake_;
-    seat.next = kNone;
-    (group.first == kNone ? group.first : seats_[group.last].next) = origin;
+    seat.next = kNoOrigin;
+    (group.first == kNoOrigin ? group.first : seats_[group.last].next) = origin;
     group.last = origin;
   }
   line_up(seat.group, urgent);
@@ -96,21 +111,22 @@ void Politeness::sleep_until(OriginId origin, Instant time) {
   origin_timers_.emplace(time, origin);
 }
 
-std::optional<OriginId> Politeness::next_turn(Instant now) {
+OriginId Politeness::next_turn(Instant now) {
   for (; !origin_timers_.empty() && origin_timers_.top().first <= now; origin_timers_.pop()) {
     const OriginId origin = origin_timers_.top().second;
     if (seats_[origin].asleep) wake(origin);
   }
   for (; !group_timers_.empty() && group_timers_.top().first <= now; group_timers_.pop()) {
-    line_.push_back(group_timers_.top().second);
+    join_line(group_timers_.top().second);
   }
-  while (!line_.empty()) {
-    const GroupId id = line_.front();
-    line_.pop_front();
-    if (line_.size() > kGroupsAhead) prefetch(&groups_[line_[kGroupsAhead]]);
+  while (!ahead_.empty() || !line_.empty()) {
+    std::deque<GroupId>& line = ahead_.empty() ? line_ : ahead_;
+    const GroupId id = line.front();
+    line.pop_front();
+    if (&line == &line_ && line.size() > kGroupsAhead) prefetch(&groups_[line[kGroupsAhead]]);
     Group& group = groups_[id];
     if (!group.in_line) continue;
-    if (group.first == kNone || group.in_flight >= group.connections) {
+    if (group.first == kNoOrigin || group.in_flight >= group.connections) {
       group.in_line = false;
     } else if (group.due > now) {
       group_timers_.emplace(group.due, id);
@@ -119,12 +135,13 @@ std::optional<OriginId> Politeness::next_turn(Instant now) {
       group.first = seats_[origin].next;
       seats_[origin].awake = false;
       --awake_;
+      count_turn(group);
       group.in_line = false;
       line_up(id, false);
       return origin;
     }
   }
-  return std::nullopt;
+  return kNoOrigin;
 }
 
 void Politeness::started(OriginId origin, Millis crawl_delay, Instant now) {
@@ -147,7 +164,7 @@ void Politeness::hold_until(OriginId origin, Instant time) {
 }
 
 std::optional<Instant> Politeness::next_due() const {
-  if (!line_.empty()) return Instant();
+  if (!ahead_.empty() || !line_.empty()) return Instant();
   std::optional<Instant> due;
   for (const Timers* timers : {&group_timers_, &origin_timers_}) {
     if (!timers->empty()) due = std::min(due.value_or(Instant::max()), timers->top().first);

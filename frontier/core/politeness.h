@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <limits>
 #include <optional>
 #include <queue>
 #include <vector>
@@ -21,7 +20,8 @@ namespace bloomfront {
 
 // Decides whose turn it is. Origins belong to groups, a host or a domain each, and a group has one
 // delay and one connection limit. Due groups take turns, and so do the origins within a group, so
-// none starves another.
+// none starves another. A group that has had its turn gets a few more as soon as each is due, while
+// its worker still has the connection: that is a visit.
 class Politeness {
  public:
   Politeness(const Settings::Politeness& settings, const std::vector<Settings::Host>& hosts);
@@ -38,18 +38,18 @@ class Politeness {
   // It will have at `time`, unless it is woken sooner.
   void sleep_until(OriginId origin, Instant time);
 
-  // An origin that may start a fetch now. It has no further turn until it is woken again.
-  [[nodiscard]] std::optional<OriginId> next_turn(Instant now);
+  // An origin that may start a fetch now, or kNoOrigin. It has no further turn until it is woken
+  // again.
+  [[nodiscard]] OriginId next_turn(Instant now);
   // `crawl_delay` is what the origin's robots.txt asks for.
   void started(OriginId origin, Millis crawl_delay, Instant now);
   void ended(OriginId origin, Millis crawl_delay, Instant now);
   void hold_until(OriginId origin, Instant time);
 
-  // A guess at the origin whose turn comes `turns` from now, for prefetching.
-  [[nodiscard]] std::optional<OriginId> upcoming(std::size_t turns) const {
-    if (turns >= line_.size()) return std::nullopt;
-    const OriginId first = groups_[line_[turns]].first;
-    return first == kNone ? std::nullopt : std::optional(first);
+  // For prefetching: whether a visit begins next, and a guess at the origin of a later one.
+  [[nodiscard]] bool visit_is_next() const { return ahead_.empty(); }
+  [[nodiscard]] OriginId upcoming(std::size_t visits) const {
+    return visits < line_.size() ? groups_[line_[visits]].first : kNoOrigin;
   }
   void prefetch_seat(OriginId origin) const { prefetch(&seats_[origin]); }
   void prefetch_group(OriginId origin) const { prefetch(&group_of(origin)); }
@@ -69,24 +69,25 @@ class Politeness {
 
  private:
   using GroupId = std::uint32_t;
-  static constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
 
   // A collision only makes two hosts share one allowance.
   enum class NameHash : std::uint64_t {};
   struct Group {
     NameHash name{};
     Instant due{};
-    OriginId first = kNone;  // Its awake origins, linked through Seat::next.
-    OriginId last = kNone;
+    OriginId first = kNoOrigin;  // Its awake origins, linked through Seat::next.
+    OriginId last = kNoOrigin;
     std::uint32_t delay_ms = 0;
     std::uint32_t last_worker = 0;
     std::uint16_t connections = 0;
     std::uint16_t in_flight = 0;
-    bool in_line = false;  // It is in `line_` or `group_timers_`.
+    bool in_line = false;  // It is in `ahead_`, `line_` or `group_timers_`.
+    bool visited = false;
+    std::uint8_t turns_left = 0;  // Of its visit.
   };
   struct Seat {
     GroupId group;
-    OriginId next = kNone;
+    OriginId next = kNoOrigin;
     bool awake = false;
     bool asleep = false;
   };
@@ -107,11 +108,14 @@ class Politeness {
   }
   GroupId find_or_add_group(std::string_view host);
   void line_up(GroupId id, bool urgent);
+  void join_line(GroupId id);
+  void count_turn(Group& group) const;
 
   Settings::Politeness settings_;
   std::vector<Seat> seats_;
   std::vector<Group> groups_;
   absl::flat_hash_set<GroupId, ByName, ByName> group_ids_{0, ByName{&groups_}, ByName{&groups_}};
+  std::deque<GroupId> ahead_;  // Urgent groups, then those in the middle of a visit.
   std::deque<GroupId> line_;
   Timers group_timers_;
   Timers origin_timers_;

@@ -15,4 +15,10 @@ inline void prefetch(const void* address) {
   asm volatile("");
 }
 
+// The lines of its first and last bytes.
+inline void prefetch_short(const void* address, std::size_t size) {
+  prefetch(address);
+  prefetch(static_cast<const char*>(address) + size - 1);
+}
+
 }  // namespace bloomfront

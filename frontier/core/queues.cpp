@@ -71,6 +71,20 @@ void Queues::push(OriginId id, LaneId lane, const Entry& entry) {
   change(Op::kPush, id, lane, scratch_);
 }
 
+void Queues::load_fronts(std::span<const OriginId> ids) {
+  if (cache_.full()) return;
+  std::vector<OriginId> wanted;
+  std::vector<Key> keys;
+  for (const OriginId id : ids) {
+    if (!at(id).ordinary.head_is_on_disk()) continue;
+    wanted.push_back(id);
+    keys.push_back(at(id).ordinary.head_key(place(id, 0)));
+  }
+  storage_.get_many(keys, [&](std::size_t i, std::string_view block) {
+    at(wanted[i]).ordinary.cache_head(place(wanted[i], 0), block);
+  });
+}
+
 Entry Queues::front(OriginId id, LaneId lane) {
   return Entry::decode(lane_of(id, lane).front(place(id, lane)));
 }

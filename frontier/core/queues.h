@@ -5,6 +5,7 @@
 #include <memory>
 #include <memory_resource>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,8 @@ class Queues {
   [[nodiscard]] const OriginIndex& index() const { return index_; }
 
   void push(OriginId id, LaneId lane, const Entry& entry);
+  // Reads at once what front() would read for each of their ordinary lanes, if there is room.
+  void load_fronts(std::span<const OriginId> ids);
   // The entry that take() would give. It lasts until the origin next changes.
   [[nodiscard]] Entry front(OriginId id, LaneId lane);
   // The results last until the origin's next take() or finish().

@@ -56,11 +56,18 @@ void Reports::take_all(Session& session,
   session.reported += released_.size();
   for (std::size_t at = 0; at < released_.size(); ++at) {
     look_ahead<Touches::kTaken>(crawl_, at, [&](std::size_t steps) {
-      return at + steps < released_.size() ? std::optional(released_[at + steps].first.origin)
-                                           : std::nullopt;
+      return at + steps < released_.size() ? released_[at + steps].first.origin : kNoOrigin;
     });
     take(released_[at].first, *released_[at].second);
   }
+}
+
+void Reports::note_fetched(Session& session, std::uint64_t lease_id) {
+  Lease* const lease = session.leases.find(lease_id);
+  // The host's next turn depends on what its robots.txt says.
+  if (lease == nullptr || lease->errand) return;
+  end_turn(*lease);
+  lease->turn_ended = true;
 }
 
 void Reports::take(const Lease& lease, const wire::Report& report) {
@@ -99,7 +106,9 @@ void Reports::take_back(const Lease& lease, bool crashed, bool alone) {
 }
 
 void Reports::end_turn(const Lease& lease) {
-  crawl_.politeness.ended(lease.origin, crawl_.crawl_delay(lease.origin), crawl_.now.steady);
+  if (!lease.turn_ended) {
+    crawl_.politeness.ended(lease.origin, crawl_.crawl_delay(lease.origin), crawl_.now.steady);
+  }
   crawl_.wake(lease.origin);
 }
 

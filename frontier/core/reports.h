@@ -22,6 +22,8 @@ class Reports {
 
   // Passes over a report whose lease the session does not hold.
   void take_all(Session& session, const google::protobuf::RepeatedPtrField<wire::Report>& reports);
+  // The fetch has ended well, so its host need not wait for the report.
+  void note_fetched(Session& session, std::uint64_t lease_id);
   // The lease's worker is gone. `crashed`: it died, perhaps of this URL. `alone`: it held no other.
   void take_back(const Lease& lease, bool crashed, bool alone);
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -60,10 +61,14 @@ inline Key meta_key(Meta record) { return Key(Table::kMeta, {static_cast<std::ui
 class Storage {
  public:
   using Visit = std::function<bool(std::string_view key, std::string_view value)>;
+  using Found = std::function<void(std::size_t index, std::string_view value)>;
 
   virtual ~Storage() = default;
 
   virtual bool get(std::string_view key, std::string& value) = 0;
+  // Far quicker than get() for neighbouring keys. They are of one table; `found` is given each
+  // one's index and value, unless it is missing.
+  virtual void get_many(std::span<const Key> keys, const Found& found) = 0;
   // Visits keys in [from, to) in order, until `visit` returns false.
   virtual void scan(std::string_view from, std::string_view to, const Visit& visit) = 0;
   void scan(Table table, const Visit& visit) { scan(Key(table), Key::end_of(table), visit); }

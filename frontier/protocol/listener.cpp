@@ -10,7 +10,6 @@
 
 #include "frontier/protocol/frames.h"
 #include "frontier/protocol/listening_socket.h"
-#include "frontier/protocol/open_files.h"
 
 namespace bloomfront {
 namespace {
@@ -73,7 +72,6 @@ struct Listener::Sockets {
 };
 
 Listener::Listener() : sockets_(std::make_unique<Sockets>()) {
-  allow_most_open_files();  // Each client takes one, and the store must not run out.
   zmq::socket_t& router = sockets_->router;
   router.set(zmq::sockopt::router_mandatory, true);
   router.set(zmq::sockopt::maxmsgsize, static_cast<std::int64_t>(kMaxMessageBytes));

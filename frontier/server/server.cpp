@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "frontier/protocol/open_files.h"
 #include "frontier/server/clock.h"
 #include "frontier/server/cluster_settings.h"
 #include "frontier/server/dropped_settings.h"
@@ -24,6 +25,7 @@ namespace {
 // One batch takes in messages for this long, so that workers have answers to act on meanwhile.
 constexpr std::chrono::microseconds kMessageTimePerBatch{300};
 constexpr Millis kSnapshotPause{2};
+constexpr rlim_t kUsualOpenFiles = 1024;
 
 struct InterruptedWhileOpening {};
 
@@ -249,6 +251,7 @@ void Server::report_progress(Instant now) {
 
 Summary run_frontier(const Settings& settings, const ServerOptions& options, SeedReader& seeds) {
   check_cluster_settings(settings.cluster);
+  allow_most_open_files(kUsualOpenFiles);  // Each client takes one, and the store must not run out.
   // Left alone, malloc raises the first bound and keeps outgrown tables, while it gives the buffers
   // of each message back to the system.
   mallopt(M_MMAP_THRESHOLD, 2 << 20);

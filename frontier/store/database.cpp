@@ -205,6 +205,22 @@ bool Database::get(std::string_view key, std::string& value) const {
   return true;
 }
 
+void Database::get_many(std::span<const Key> keys, const Storage::Found& found) const {
+  if (keys.empty()) return;
+  std::vector<rocksdb::Slice> slices;
+  slices.reserve(keys.size());
+  for (const std::string_view key : keys) slices.emplace_back(key);
+  std::vector<rocksdb::PinnableSlice> values(keys.size());
+  std::vector<rocksdb::Status> statuses(keys.size());
+  impl_->db->MultiGet({}, impl_->families[family_of(keys.front())], keys.size(), slices.data(),
+                      values.data(), statuses.data());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (statuses[i].IsNotFound()) continue;
+    impl_->check(statuses[i]);
+    found(i, values[i].ToStringView());
+  }
+}
+
 void Database::scan(std::string_view from, std::string_view to, const Storage::Visit& visit,
                     bool include_previous) const {
   const rocksdb::Slice end(to);

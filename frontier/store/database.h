@@ -17,6 +17,7 @@ class Database {
   ~Database();
 
   bool get(std::string_view key, std::string& value) const;
+  void get_many(std::span<const Key> keys, const Storage::Found& found) const;
   // With `include_previous` it starts at the last key that is not above `from`.
   void scan(std::string_view from, std::string_view to, const Storage::Visit& visit,
             bool include_previous = false) const;

@@ -20,6 +20,9 @@ class Store final : public Storage {
   explicit Store(Directory& directory);
 
   bool get(std::string_view key, std::string& value) override { return database_.get(key, value); }
+  void get_many(std::span<const Key> keys, const Found& found) override {
+    database_.get_many(keys, found);
+  }
   using Storage::scan;
   void scan(std::string_view from, std::string_view to, const Visit& visit) override {
     database_.scan(from, to, visit);

@@ -57,6 +57,10 @@ class Site:
     def output(self) -> pathlib.Path:
         return self.folder / "output"
 
+    @property
+    def trust(self) -> list[str]:
+        return ["--fetch.ca-file", str(self.certificate)] if self.certificate else []
+
     def measure(self, command: Command, stdin: pathlib.Path | None = None) -> Crawled:
         log = self.folder / "access.log"
         log.write_text("")
@@ -72,10 +76,9 @@ class Site:
                        timing.seconds, timing.memory)
 
     def bloomfront(self, *more: str) -> Crawled:
-        trust = ["--fetch.ca-file", str(self.certificate)] if self.certificate else []
         crawled = self.measure([BLOOMFRONT, "crawl", self.start, "--dir", self.output,
                                 "--politeness.delay", "0", "--politeness.host-connections", "32",
-                                *trust, *more])
+                                *self.trust, *more])
         if len(set(crawled.targets)) != len(crawled.targets):
             raise RuntimeError(f"bloomfront fetched a page of {self.start} twice")
         return crawled
@@ -103,7 +106,8 @@ def serving(root: pathlib.Path, scratch: pathlib.Path, https: bool = False) -> I
     certificate, key = folder / "certificate.pem", folder / "key.pem"
     if https:
         subprocess.run([*"openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
-                         " -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1".split(),
+                         " -subj /CN=127.0.0.1".split(),
+                        "-addext", "subjectAltName=IP:127.0.0.1,DNS:*.site.localhost",
                         "-out", str(certificate), "-keyout", str(key)],
                        check=True, capture_output=True)
     tls = f"ssl; ssl_certificate {certificate}; ssl_certificate_key {key}" if https else ""

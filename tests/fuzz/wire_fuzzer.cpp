@@ -21,6 +21,12 @@ class MemoryStorage final : public Storage {
     if (found != stored_.end()) value = found->second;
     return found != stored_.end();
   }
+  void get_many(std::span<const Key> keys, const Found& found) override {
+    std::string value;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (get(keys[i], value)) found(i, value);
+    }
+  }
   void scan(std::string_view from, std::string_view to, const Visit& visit) override {
     for (auto at = stored_.lower_bound(from); at != stored_.end() && at->first < to; ++at) {
       if (!visit(at->first, at->second)) return;

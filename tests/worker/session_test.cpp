@@ -26,6 +26,7 @@ class WorkerSession : public ::testing::Test {
 
   MockServer server{[](const HttpRequest& request) {
     if (request.target == "/stuck") return page_linking({}, 1h);
+    if (request.target == "/busy") return HttpResponse{.status = 429};
     return page_linking({}, request.target == "/slow" ? 500ms : 0ms);
   }};
   ScriptedFrontier frontier;
@@ -58,6 +59,20 @@ TEST_F(WorkerSession, SendsAReportAgainUntilItIsAcknowledged) {
   frontier.acknowledge(frontier.next_request(has_reports));
   frontier.next_request([](const auto& request) { return request.exchange().holding().empty(); });
   EXPECT_EQ(server.request_count(), 1U);
+}
+
+TEST_F(WorkerSession, FreesAHostBeforeItsPageIsArchivedUnlessItAskedForAPause) {
+  frontier.settings().set_write_warc(true);
+  frontier.start();
+  std::vector<std::uint64_t> fetched;
+  for (const char* target : {"/busy", "/"}) {
+    frontier.give({lease_of(server.url(target))});
+    frontier.acknowledge(frontier.next_request([&](const wire::Request& request) {
+      for (const std::uint64_t lease : request.exchange().fetched()) fetched.push_back(lease);
+      return has_reports(request);
+    }));
+  }
+  EXPECT_THAT(fetched, ElementsAre(2));
 }
 
 TEST_F(WorkerSession, StartsNoLeaseThatWentStaleWhileItWasFrozen) {

@@ -29,19 +29,19 @@ def sites(bench: Bench) -> Iterator[tuple[str, dict[str, str]]]:
     yield "5,000 non-ASCII URLs", fan([f"größe.html?頁={i}" for i in range(5000)], "größe.html")
 
 
-def many_hosts(bench: Bench, root: pathlib.Path) -> Iterator[Row]:
-    with serving(root, bench.scratch) as site:
-        for hosts in (bench.size(3000, 300), bench.size(30_000, 3000)):
-            # libcurl sends every name under "localhost" to loopback, without a lookup.
-            origin = site.origin.replace("127.0.0.1", "h{}.localhost")
-            seeds = site.folder / "seeds.txt"
-            seeds.write_text("".join(f"{origin.format(i)}/leaf.html?{i}\n" for i in range(hosts)))
-            crawled = site.measure([
-                BLOOMFRONT, "crawl", "--seeds", seeds, "--dir", site.output,
-                *"--politeness.delay 0 --scope.max-depth 0 --fetch.allow-private true"
-                 " --output.warc false".split()])
-            yield Row(f"Crawl robots.txt and a page on {hosts:,} hosts", "hosts/s", crawled.rate,
-                      memory=crawled.memory)
+def many_hosts(bench: Bench, root: pathlib.Path, hosts: int, pages: int, https: bool) -> Row:
+    with serving(root, bench.scratch, https) as site:
+        # libcurl sends every name under "localhost" to loopback, without a lookup.
+        origin = site.origin.replace("127.0.0.1", "h{}.site.localhost")
+        seeds = site.folder / "seeds.txt"
+        seeds.write_text("".join(f"{origin.format(i % hosts)}/leaf.html?{i}\n"
+                                 for i in range(hosts * pages)))
+        crawled = site.measure([
+            BLOOMFRONT, "crawl", "--seeds", seeds, "--dir", site.output, *site.trust,
+            *"--politeness.delay 0 --scope.max-depth 0 --fetch.allow-private true"
+             " --output.warc false".split()])
+    return Row(f"Crawl robots.txt and {pages} of the pages of {hosts:,} hosts"
+               + (" over HTTPS" if https else ""), "pages/s", crawled.rate, memory=crawled.memory)
 
 
 def idle_worker(bench: Bench) -> Row:
@@ -81,5 +81,8 @@ def run(bench: Bench) -> Iterator[Row]:
         yield Row(f"Crawl {name}", "ms", ours.seconds * 1000, "wget2",
                   peer.seconds * 1000 if peer else None, None, ours.memory,
                   peer.memory if peer else None)
-    yield from many_hosts(bench, root)
+    hosts = bench.size(3000, 300)
+    yield many_hosts(bench, root, hosts, 1, https=False)
+    yield many_hosts(bench, root, 10 * hosts, 1, https=False)
+    yield many_hosts(bench, root, hosts, 9, https=True)
     yield idle_worker(bench)

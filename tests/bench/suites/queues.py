@@ -61,17 +61,26 @@ def intake(bench: Bench, count: int, hosts: int, target: float | None) -> Row:
                "Redis set and lists" if target else "", peer, target, memory, peer_memory)
 
 
-def leases(bench: Bench, count: int, target: float | None) -> Row:
-    urls = url_list(bench.scratch / "urls", count, 100_000)
+def lease_rate(bench: Bench, urls: pathlib.Path, count: int) -> float:
     worker = program("instant_worker")
-    with frontier(bench.scratch / f"lease-{count}", "--seeds", str(urls), "--politeness.delay", "0",
+    with frontier(bench.scratch / "leases", "--seeds", str(urls), "--politeness.delay", "0",
                   "--politeness.robots", "false") as ours:
         ours.wait_for_queue(count)
         timing = timed([worker, ours.directory])
+    shutil.rmtree(ours.directory)
     assert timing.json()["reported"] == count
-    peer, _ = (in_redis(bench, urls, True) if target else None) or (None, None)
-    return Row(f"Lease and report {count:,} URLs on 100,000 hosts", "URLs/s",
-               count / timing.seconds, "Redis pops, pipelined" if target else "", peer, target)
+    return count / timing.seconds
+
+
+def leases(bench: Bench, count: int, target: float | None) -> Row:
+    urls = url_list(bench.scratch / "urls", count, 100_000)
+    ours, peers = [], []
+    for _ in range(bench.size(3, 1) if target else 1):  # In turns, as a busy moment hurts both.
+        ours.append(lease_rate(bench, urls, count))
+        if target and (peer := in_redis(bench, urls, True)):
+            peers.append(peer[0])
+    return Row(f"Lease and report {count:,} URLs on 100,000 hosts", "URLs/s", max(ours),
+               "Redis pops, pipelined" if target else "", max(peers, default=None), target)
 
 
 def run(bench: Bench) -> Iterator[Row]:

@@ -58,6 +58,53 @@ TEST(Politeness, NoHostStarvesAnother) {
   EXPECT_EQ(s.drain().at(1), "http://small.test/");
 }
 
+TEST(Politeness, EachHostGetsOnePageAndThenVisitsOfEightThatKeepTheDelay) {
+  Scenario s;
+  s.settings.politeness.robots = true;
+  s.settings.politeness.delay = 1s;
+  Urls seeds;
+  for (const char host : std::string("abcdef")) {
+    for (int page = 0; page < 17; ++page) {
+      seeds.push_back(std::string("http://") + host + ".test/" + std::to_string(page));
+    }
+  }
+  s.start(seeds, {"w"}, 1);
+  std::string hosts;
+  for (; !s.leased().empty(); s.report(s.leased().front())) {
+    hosts += s.leased().front().at(7);
+    s.pass(1s);
+  }
+  // While one host waits out its delay, another has the worker.
+  EXPECT_EQ(hosts.substr(0, 60),
+            "ababcdcdefef"
+            "ababababababababcdcdcdcdcdcdcdcdefefefefefefefef");
+}
+
+TEST(Politeness, APageThatWaitsForTheArchiveFreesItsHostOnce) {
+  Scenario s;
+  s.settings.politeness.robots = true;
+  s.settings.politeness.delay = 1s;
+  s.start({"http://a.test/1", "http://a.test/2", "http://a.test/3"});
+  s.note_fetched("http://a.test/robots.txt");
+  s.report("http://a.test/robots.txt");
+  s.pass(1s);
+  s.note_fetched("http://a.test/1");
+  s.pass(999ms);
+  EXPECT_EQ(s.leased(), Urls{"http://a.test/1"});
+  s.pass(1ms);
+  EXPECT_EQ(s.leased(), (Urls{"http://a.test/1", "http://a.test/2"}));
+  s.note_fetched("http://a.test/1");
+  s.report("http://a.test/1");
+  s.pass(5s);
+  EXPECT_EQ(s.leased(), Urls{"http://a.test/2"});
+
+  s.note_fetched("http://a.test/2");
+  s.crash("w");
+  s.join("w");
+  s.pass(1s);
+  EXPECT_EQ(s.leased(), Urls{"http://a.test/2"});
+}
+
 TEST(Politeness, ARestartWaitsOneDelayAndKeepsABackOff_C35) {
   Scenario s;
   s.settings.politeness.delay = 2s;

@@ -124,6 +124,15 @@ void Scenario::report(const std::string& url, wire::Report report) {
   settle();
 }
 
+void Scenario::note_fetched(const std::string& url) {
+  const Held held = held_.at(url);
+  exchange(held.worker, nullptr);
+  last_exchange.set_id(++next_id_);
+  last_exchange.mutable_exchange()->add_fetched(held.lease.id());
+  frontier().receive(held.worker, last_exchange, now);
+  settle();
+}
+
 Urls Scenario::drain(const std::function<wire::Report(const std::string&)>& site) {
   Urls answered;
   while (!held_.empty()) {

@@ -43,6 +43,8 @@ class Scenario : public Rig {
     return held_.at(url).worker;
   }
   void report(const std::string& url, wire::Report report = page());
+  // Says that its fetch has ended, and keeps the report back.
+  void note_fetched(const std::string& url);
   // Answers whatever is leased until nothing is. Returns the URLs in the order of their answers.
   Urls drain(const std::function<wire::Report(const std::string&)>& site = {});
 

@@ -37,6 +37,8 @@ class SimulatedWorker {
       if (job.report || job.ends > now) continue;
       job.report = world_.end_fetch(job.lease);
       job.report->set_lease(id);
+      // Some pages wait for the archive, and their reports for the next Exchange.
+      job.archiving = job.report->status() == 200 && ++answers_ % 3 == 0;
       next_send_ = now;
     }
     if (now < next_send_) return;
@@ -54,6 +56,10 @@ class SimulatedWorker {
     for (auto& [id, job] : jobs_) {
       exchange.add_holding(id);
       if (!job.report) continue;
+      if (std::exchange(job.archiving, false)) {
+        exchange.add_fetched(id);
+        continue;
+      }
       *exchange.add_reports() = *job.report;
       if (job.first_sent == 0) job.first_sent = requests_;
     }
@@ -75,6 +81,7 @@ class SimulatedWorker {
     Instant ends;
     std::optional<wire::Report> report;
     std::uint64_t first_sent = 0;  // Every later Exchange repeats the report.
+    bool archiving = false;
   };
 
   void take_work(const wire::Reply& reply, Instant now) {
@@ -98,6 +105,7 @@ class SimulatedWorker {
   std::uint64_t first_request_ = 0;
   std::uint64_t requests_ = 0;
   std::uint64_t last_work_ = 0;
+  std::uint64_t answers_ = 0;
   Instant heard_{};
   Instant next_send_{};
   std::map<std::uint64_t, Job> jobs_;

@@ -119,10 +119,11 @@ class Simulation {
   static bool of_present_run(Shard& shard, const wire::Lease& lease) {
     return shard.rig.up() &&
            shard.rig.frontier().state().workers.sessions().end() !=
-               std::find_if(
-                   shard.rig.frontier().state().workers.sessions().begin(),
-                   shard.rig.frontier().state().workers.sessions().end(),
-                   [&](const auto& session) { return session->leases.contains(lease.id()); });
+               std::find_if(shard.rig.frontier().state().workers.sessions().begin(),
+                            shard.rig.frontier().state().workers.sessions().end(),
+                            [&](const auto& session) {
+                              return session->leases.find(lease.id()) != nullptr;
+                            });
   }
 
   Millis begin_fetch(Shard& shard, const wire::Lease& lease) {
