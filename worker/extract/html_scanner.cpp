@@ -153,22 +153,24 @@ std::size_t HtmlScanner::read_start_tag(const TagReader& start) {
   return ascii::same_letters(tag, "plaintext") ? html_.size() : whole.end();
 }
 
-void HtmlScanner::read_meta(const TagReader& start) {
-  const auto text_of = [&](std::string_view name) {
-    return ascii::trim(attribute_of(start, name).value_or(""));
+void HtmlScanner::read_meta(TagReader start) {
+  const auto [raw_name, raw_header, content, charset] =
+      start.find_attributes("name", "http-equiv", "content", "charset");
+  const auto text_of = [](std::optional<std::string_view> value) {
+    return ascii::trim(value.value_or(""));
   };
-  const std::string_view name = text_of("name");
+  const std::string_view name = text_of(raw_name);
   if (!name.empty()) {
     facts_.nofollow |= is_one_of(name, "robots", product_token(user_agent_)) &&
-                       robots_tag_forbids_links(text_of("content"), user_agent_);
+                       robots_tag_forbids_links(text_of(content), user_agent_);
   }
-  const std::string_view header = text_of("http-equiv");
+  const std::string_view header = text_of(raw_header);
   if (!facts_.refresh && ascii::same_letters(header, "refresh"))
-    facts_.refresh = attribute_of(start, "content");
+    facts_.refresh = content;
   if (facts_.charset.empty()) {
     facts_.charset = ascii::same_letters(header, "content-type")
-                         ? content_type_charset(text_of("content"))
-                         : text_of("charset");
+                         ? content_type_charset(text_of(content))
+                         : text_of(charset);
   }
 }
 

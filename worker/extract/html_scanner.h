@@ -41,7 +41,7 @@ class HtmlScanner {
   std::size_t read_markup(std::size_t at);
   std::size_t read_start_tag(const TagReader& start);
   void read_anchor(std::size_t at);
-  void read_meta(const TagReader& start);
+  void read_meta(TagReader start);
   void add_link(std::optional<std::string_view> value);
   void keep_link(HtmlFacts::Link link);
 

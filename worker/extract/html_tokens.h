@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -41,6 +42,20 @@ class TagReader {
       if (ascii::same_letters(name_, name)) return value_;
     }
     return std::nullopt;
+  }
+
+  // The same for several names in one pass, which goes to the end of the tag.
+  template <typename... Names>
+  auto find_attributes(const Names&... names) {
+    std::array<std::optional<std::string_view>, sizeof...(names)> values;
+    while (next_attribute()) {
+      auto* value = values.data();
+      for (const std::string_view name : {std::string_view(names)...}) {
+        if (!*value && ascii::same_letters(name_, name)) *value = value_;
+        ++value;
+      }
+    }
+    return values;
   }
 
   // Passes the remaining attributes. False when the page ends first, which voids the tag.
