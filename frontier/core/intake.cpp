@@ -73,7 +73,7 @@ Intake::Result Intake::add(std::string_view urls, Offer offer) {
   return offer.result;
 }
 
-std::optional<ShardId> Intake::other_owner(const UrlView& url) const {
+inline std::optional<ShardId> Intake::other_owner(const UrlView& url) const {
   if (!crawl_.cluster) return std::nullopt;
   const ShardId owner = crawl_.cluster->owner(url.host());
   return owner == crawl_.cluster->self() ? std::nullopt : std::optional(owner);

@@ -1,5 +1,6 @@
 #include "frontier/core/scope.h"
 
+#include <absl/container/inlined_vector.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -135,14 +136,17 @@ bool Scope::under_prefix(std::uint64_t site, std::string_view path) const {
 
 bool Scope::repeats_segments(std::string_view path) const {
   const std::size_t limit = settings_.max_repeated_segments;
-  const std::size_t slashes = count_slashes(path);
-  if (slashes <= limit) return false;
-  std::vector<std::string_view> segments;
-  segments.reserve(slashes);
+  if (count_slashes(path) <= limit) return false;
+  absl::InlinedVector<std::string_view, 16> segments;
+  std::array<std::uint32_t, 16> of_size{};
+  std::size_t most_of_one_size = 0;
   while (!path.empty()) {
-    segments.push_back(path.substr(0, path.find('/', 1)));
-    path.remove_prefix(segments.back().size());
+    const std::size_t size = bytes::find<2>(path, 1, [](bytes::Vector v) { return v == '/'; });
+    segments.push_back(path.substr(0, size));
+    path.remove_prefix(size);
+    most_of_one_size = std::max<std::size_t>(most_of_one_size, ++of_size[size % of_size.size()]);
   }
+  if (most_of_one_size <= limit) return false;
   std::sort(segments.begin(), segments.end());
   for (std::size_t i = limit; i < segments.size(); ++i) {
     if (segments[i] == segments[i - limit]) return true;
