@@ -12,6 +12,7 @@ include(scripts/cmake/targets.cmake)
 # Each folder depends only on those before it.
 add_subdirectory(filter/bloom)
 if(BLOOMFRONT_PROGRAMS)
+  bloomfront_find_abseil()
   foreach(folder filter/url filter/seen filter/logs filter/replay filter/blocklist config
                  frontier/protocol frontier/core frontier/store frontier/server/web frontier/server
                  frontier/cli worker)

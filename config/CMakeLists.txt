@@ -1,7 +1,6 @@
 set(Boost_USE_STATIC_LIBS ON)  # Shared libraries cost start-up time.
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
-find_package(absl REQUIRED)
 find_library(RE2_LIBRARY NAMES libre2.a re2 REQUIRED)
 
 bloomfront_library(config

@@ -1,4 +1,3 @@
-find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 
 bloomfront_library(blocklist PUBLIC bloomfront_bloom bloomfront_url

@@ -1,6 +1,5 @@
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 find_library(ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
-find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 

@@ -17,7 +17,6 @@ target_include_directories(bloomfront_wire SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
 target_link_libraries(bloomfront_wire PUBLIC protobuf::libprotobuf-lite)
 
 find_package(fmt REQUIRED)
-find_package(absl REQUIRED)
 bloomfront_library(protocol PUBLIC bloomfront_wire
                    PRIVATE bloomfront_bloom PkgConfig::zmq fmt::fmt absl::strings)
 add_subdirectory(python)

@@ -48,7 +48,7 @@ class Server {
   void report_progress(Instant now);
   [[nodiscard]] bool has_session(const std::string& name) const;
 
-  // Workers start before the store opens, so that both get ready at once.
+  // Workers start first, since loading libcurl takes longer than all the rest.
   const Settings& settings_;
   const ServerOptions& options_;
   SeedReader& seeds_;
@@ -57,9 +57,9 @@ class Server {
   Progress progress_{read_clocks().steady};
   Mailbox mailbox_;
   Directory directory_;
+  LocalWorkers workers_;
   Listener listener_;
   const std::optional<Endpoint> public_endpoint_;
-  LocalWorkers workers_;
   Store store_;
   Frontier frontier_;
   Snapshots snapshots_{frontier_.gate(), store_};
@@ -78,8 +78,8 @@ Server::Server(const Settings& settings, const ServerOptions& options, RunOption
       seeds_(seeds),
       keys_(load_server_keys(settings.server)),
       directory_(options.directory, Directory::Access::kOwn),
-      public_endpoint_(listen()),
       workers_(options.local_workers, options.directory),
+      public_endpoint_(listen()),
       store_(directory_),
       frontier_(settings, complete(std::move(run)), store_, store_.journal(), read_clocks()),
       syncer_(store_, [this] { mailbox_.post(); }) {

@@ -30,8 +30,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/python/bloomfront DESTINATION lib/python
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 # These are linked into the programs, so their notices travel with them.
-foreach(library libboost-program-options1.74 libbz2 libexpat1 libicu libidn2 liblz4 libprotobuf libpsl
-                libre2 librocksdb libsnappy libunistring libxxhash libzstd zlib1g)
+foreach(library libabsl libboost-program-options1.74 libbz2 libexpat1 libicu libidn2 liblz4 libprotobuf
+                libpsl libre2 librocksdb libsnappy libunistring libxxhash libzstd zlib1g)
   install(FILES /usr/share/doc/${library}-dev/copyright OPTIONAL
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${library})
 endforeach()

@@ -15,6 +15,20 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 
+# Abseil is many small libraries, and loading each would cost every command time.
+function(bloomfront_find_abseil)
+  find_package(absl REQUIRED GLOBAL)
+  get_directory_property(targets IMPORTED_TARGETS)
+  list(FILTER targets INCLUDE REGEX "^absl::")
+  foreach(target ${targets})
+    string(REPLACE "absl::" "absl_" name ${target})
+    find_library(${name}_ARCHIVE lib${name}.a)
+    if(${name}_ARCHIVE)
+      set_target_properties(${target} PROPERTIES IMPORTED_LOCATION_NONE ${${name}_ARCHIVE})
+    endif()
+  endforeach()
+endfunction()
+
 function(bloomfront_warnings target)
   # Designated initialisers leave fields at their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
@@ -39,6 +53,15 @@ function(bloomfront_library name)
   target_compile_features(bloomfront_${name} PUBLIC cxx_std_20)
   target_link_libraries(bloomfront_${name} ${ARGN})
   bloomfront_warnings(bloomfront_${name})
+endfunction()
+
+# A program from this folder's main.cpp and the library bloomfront_<library>.
+function(bloomfront_program name library)
+  add_executable(${name} main.cpp)
+  target_link_libraries(${name} PRIVATE bloomfront_${library})
+  bloomfront_warnings(${name})
+  # Each shared library, and each page of pointers to relocate, costs start-up time.
+  target_link_options(${name} PRIVATE LINKER:--as-needed LINKER:--gc-sections)
 endfunction()
 
 # For a library that handles each URL. GCC 12 would copy small structs, such as a fingerprint,

@@ -1,7 +1,6 @@
 # One program a source file, built only when a suite asks for it. NAME.cmake beside NAME.cpp may
 # add to the target NAME.
 find_package(fmt REQUIRED)
-find_package(absl REQUIRED)
 
 foreach(name bloom url seen logs replay blocklist config protocol core store server worker)
   list(APPEND libraries bloomfront_${name})

@@ -1,6 +1,5 @@
 # scripts/fuzz builds these with libFuzzer. Other builds only declare them, for the linter.
 option(BLOOMFRONT_FUZZ "Link the fuzz targets with libFuzzer" OFF)
-find_package(absl REQUIRED)
 
 function(bloomfront_fuzzer name)
   if(BLOOMFRONT_FUZZ)
