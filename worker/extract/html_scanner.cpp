@@ -8,6 +8,7 @@
 namespace bloomfront {
 namespace {
 
+constexpr std::size_t kUsualSpellings = 256;
 constexpr std::size_t kRecentSpellings = 8192;
 
 // Unrolled, so that each name's size is a constant and most are passed in one comparison.
@@ -27,10 +28,6 @@ bool returns_to_html(std::string_view tag) {
                    "var", "foreignobject");
 }
 
-std::optional<std::string_view> attribute_of(TagReader start, std::string_view name) {
-  return start.find_attribute(name);
-}
-
 // Marks what makes a link's text more than plain, or ends the part that matters.
 constexpr auto kEndsPlainLink = [](bytes::Vector v) {
   return (v == '"') | (v == '#') | (v == '&') | (v <= ' ');
@@ -44,7 +41,7 @@ const HtmlFacts& HtmlScanner::scan(std::string_view html, bool xml, std::string_
   xml_ = xml;
   user_agent_ = user_agent;
   foreign_depth_ = 0;
-  spellings_.clear();
+  spellings_.clear(kUsualSpellings);
   facts_.links.clear();
   facts_ = {.links = std::move(facts_.links)};
 
@@ -62,11 +59,14 @@ const HtmlFacts& HtmlScanner::scan(std::string_view html, bool xml, std::string_
   return facts_;
 }
 
-inline void HtmlScanner::keep_link(HtmlFacts::Link link) {
+inline void HtmlScanner::keep_link(std::string_view text, bool plain) {
   if (facts_.links.size() == kMaxLinks) {
     facts_.cut = true;
-  } else if (spellings_.insert(link.text)) {
-    facts_.links.push_back(link);
+  } else if (spellings_.insert(text)) {
+    // Field by field, since copying a struct that was just written stalls the processor.
+    HtmlFacts::Link& link = facts_.links.emplace_back();
+    link.text = text;
+    link.plain = plain;
     // Repeats are mostly near each other, and a table that outgrew the cache would cost more than
     // resolving the distant ones again.
     if (spellings_.size() == kRecentSpellings) spellings_.clear(kRecentSpellings);
@@ -90,7 +90,7 @@ inline void HtmlScanner::read_anchor(std::size_t at) {
   if (take(" href=\"")) {
     const std::size_t end = bytes::find<4>(html_, begin, kEndsPlainLink);
     if (html_[end] == '"' || html_[end] == '#') {
-      return keep_link({{&html_[begin], end - begin}, true});
+      return keep_link({&html_[begin], end - begin}, true);
     }
   }
   add_link(TagReader(html_, at + 1).find_attribute("href"));
@@ -103,12 +103,12 @@ void HtmlScanner::add_link(std::optional<std::string_view> value) {
   const std::string_view page = html_.substr(0, begin + value->size());
   const std::size_t end = bytes::find<3>(page, begin, kEndsPlainLink);
   const bool plain = end == page.size() || page[end] == '#';
-  keep_link({plain ? value->substr(0, end - begin) : *value, plain});
+  keep_link(plain ? value->substr(0, end - begin) : *value, plain);
 }
 
 std::size_t HtmlScanner::read_markup(std::size_t at) {
   const std::string_view text = html_.substr(at);  // At least "<" and a later ">".
-  if (ascii::is_letter(text[1])) return read_start_tag(TagReader(html_, at + 1));
+  if (ascii::is_letter(text[1])) return read_start_tag(at + 1);
   if (text[1] == '/' && ascii::is_letter(text[2])) {
     TagReader end_tag(html_, at + 2);
     end_tag.finish();
@@ -123,26 +123,28 @@ std::size_t HtmlScanner::read_markup(std::size_t at) {
   return at + 1;
 }
 
-std::size_t HtmlScanner::read_start_tag(const TagReader& start) {
-  TagReader whole = start;
+std::size_t HtmlScanner::read_start_tag(std::size_t name_begin) {
+  TagReader whole(html_, name_begin);
+  const std::string_view tag = whole.tag();
+  if (ascii::same_letters(tag, "meta")) read_meta(whole);
   if (!whole.finish()) return html_.size();
-  const std::string_view tag = start.tag();
+  const auto attribute = [&](std::string_view name) {
+    return TagReader(html_, name_begin).find_attribute(name);
+  };
   if (foreign_depth_ > 0 && returns_to_html(tag)) foreign_depth_ = 0;
 
   if (is_one_of(tag, "a", "area")) {
-    add_link(attribute_of(start, "href"));
-    if (foreign_depth_ > 0) add_link(attribute_of(start, "xlink:href"));
+    add_link(attribute("href"));
+    if (foreign_depth_ > 0) add_link(attribute("xlink:href"));
   } else if (is_foreign_root(tag)) {
     if (!whole.self_closing()) ++foreign_depth_;
   } else if (foreign_depth_ > 0) {
     return whole.end();
   } else if (is_one_of(tag, "frame", "iframe")) {
     // An empty src is a blank frame, where an empty href is the base.
-    if (const auto source = attribute_of(start, "src"); source != "") add_link(source);
+    if (const auto source = attribute("src"); source != "") add_link(source);
   } else if (ascii::same_letters(tag, "base")) {
-    if (!facts_.base) facts_.base = attribute_of(start, "href");
-  } else if (ascii::same_letters(tag, "meta")) {
-    read_meta(start);
+    if (!facts_.base) facts_.base = attribute("href");
   }
 
   if (xml_ && whole.self_closing()) return whole.end();
@@ -153,9 +155,10 @@ std::size_t HtmlScanner::read_start_tag(const TagReader& start) {
   return ascii::same_letters(tag, "plaintext") ? html_.size() : whole.end();
 }
 
-void HtmlScanner::read_meta(TagReader start) {
+void HtmlScanner::read_meta(TagReader& tag) {
   const auto [raw_name, raw_header, content, charset] =
-      start.find_attributes("name", "http-equiv", "content", "charset");
+      tag.find_attributes("name", "http-equiv", "content", "charset");
+  if (!tag.finish()) return;
   const auto text_of = [](std::optional<std::string_view> value) {
     return ascii::trim(value.value_or(""));
   };
@@ -165,8 +168,7 @@ void HtmlScanner::read_meta(TagReader start) {
                        robots_tag_forbids_links(text_of(content), user_agent_);
   }
   const std::string_view header = text_of(raw_header);
-  if (!facts_.refresh && ascii::same_letters(header, "refresh"))
-    facts_.refresh = content;
+  if (!facts_.refresh && ascii::same_letters(header, "refresh")) facts_.refresh = content;
   if (facts_.charset.empty()) {
     facts_.charset = ascii::same_letters(header, "content-type")
                          ? content_type_charset(text_of(content))

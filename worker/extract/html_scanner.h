@@ -39,11 +39,11 @@ class HtmlScanner {
  private:
   // These two return the position after what they read.
   std::size_t read_markup(std::size_t at);
-  std::size_t read_start_tag(const TagReader& start);
+  std::size_t read_start_tag(std::size_t name_begin);
   void read_anchor(std::size_t at);
-  void read_meta(TagReader start);
+  void read_meta(TagReader& tag);
   void add_link(std::optional<std::string_view> value);
-  void keep_link(HtmlFacts::Link link);
+  void keep_link(std::string_view text, bool plain);
 
   Skimmer skimmer_;
   RepeatFilter spellings_;

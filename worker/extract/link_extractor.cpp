@@ -21,7 +21,10 @@ DeclaredType declared_type(std::string_view content_type) {
       {"application/x-rss+xml", DeclaredType::kXml},
       {"", DeclaredType::kNone}};
   content_type = ascii::trim(content_type);
-  const std::string_view media_type = content_type.substr(0, content_type.find_first_of(";, \t"));
+  static constexpr ascii::ByteSet kEndsType(";, \t");
+  const std::string_view media_type(
+      content_type.begin(),
+      std::find_if(content_type.begin(), content_type.end(), std::cref(kEndsType)));
   for (const auto& [name, type] : kTypes) {
     if (ascii::same_letters(media_type, name)) return type;
   }

@@ -12,7 +12,8 @@ void LinkSink::start_page() {
 }
 
 void LinkSink::expect(std::size_t links) {
-  if (links > 512) urls_.clear(links);
+  // A nearly empty table makes look-ups predictable, and a large one must stay in the cache.
+  urls_.clear(links < 1024 ? 4 * links : links);
 }
 
 bool LinkSink::charge(const UrlView& base) {

@@ -36,7 +36,7 @@ void RepeatFilter::grow() {
 }
 
 void RepeatFilter::clear(std::size_t expected) {
-  slots_.assign(std::bit_ceil(std::max<std::size_t>(2 * expected, 1024)), 0);
+  slots_.assign(std::bit_ceil(std::max<std::size_t>(2 * expected, 16)), 0);
   size_ = 0;
 }
 
