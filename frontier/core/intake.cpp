@@ -90,9 +90,11 @@ void Intake::consider(std::string_view line, Offer& offer) {
   crawl_.tally.discovered += first_sight ? 1 : 0;
   const std::optional<UrlView> written = parse_url(line, url_scratch_);
   if (!written) return refuse({Refusal::kInvalid}, offer);
-  const UrlView url = without_userinfo(*written, bare_scratch_);
   // Only the user's own credentials are used. A page's are dropped.
   const bool keep_credentials = offer.source != Source::kPage && !written->userinfo().empty();
+  std::optional<UrlView> bare;
+  if (!written->userinfo().empty()) bare = without_userinfo(*written, bare_scratch_);
+  const UrlView& url = bare ? *bare : *written;
 
   if (offer.source == Source::kPage && crawl_.settings.output.links &&
       !offer.model.parent.empty()) {

@@ -81,8 +81,8 @@ class NextStop {
 
 // Ends the stretch before the tag, if any, in which the byte at `doubt` may lie.
 void end_before_doubt(std::string_view html, std::size_t from, std::size_t doubt, Skimmed& result) {
-  const std::size_t tag = html.substr(from, doubt - from).rfind('<');
-  result.end = tag == std::string_view::npos ? doubt : from + tag;
+  const auto* tag = static_cast<const char*>(memrchr(html.data() + from, '<', doubt - from));
+  result.end = tag == nullptr ? doubt : static_cast<std::size_t>(tag - html.data());
   if (result.anchor_count > 0 && result.anchors[result.anchor_count - 1] == result.end) {
     --result.anchor_count;
   }
