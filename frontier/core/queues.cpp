@@ -206,6 +206,7 @@ void Queues::apply_take(OriginId id, LaneId lane_id) {
   }
   lane.pop(where);
   if (cache_.full()) lane.release_cache(where);
+  lane.prefetch_front();  // The visit will want it soon.
   ++origin.turns;
   --untaken_;
   ++taken_;
