@@ -35,6 +35,7 @@ class PendingReports {
   // True when fill() would take none.
   [[nodiscard]] bool window_full() const;
   [[nodiscard]] std::size_t unsent() const { return unsent_.size(); }
+  [[nodiscard]] std::size_t unsent_bytes() const { return bytes_ - sent_bytes_; }
   [[nodiscard]] std::size_t unanswered_requests() const { return unanswered_.size(); }
   [[nodiscard]] std::size_t reports() const { return reports_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }

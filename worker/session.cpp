@@ -15,9 +15,11 @@ using namespace std::chrono_literals;
 constexpr auto kHelloPatience = 10s;
 constexpr auto kGoodbyePatience = 3s;
 constexpr auto kLinkCheck = 500ms;
-// A report waits this long for company, unless half of the leases are done: the frontier then
-// works on one half while the worker fetches the other.
+// A report waits this long for company, unless three quarters of the leases are done: the frontier
+// then works on those while the worker fetches the rest.
 constexpr auto kReportLinger = 2ms;
+// Reports of this size keep the frontier so long that they leave when only half are done.
+constexpr std::size_t kHeavyReportBytes = std::size_t{24} << 10;
 constexpr std::size_t kMostUnansweredRequests = 4;
 constexpr std::size_t kMostUnacknowledgedBytes = std::size_t{32} << 20;
 
@@ -189,9 +191,11 @@ bool WorkerSession::exchange_due(Clock::time_point now) const {
   if (!may_send()) return false;
   if (leave_by_ || (draining_ && terms_->told_capacity != 0)) return true;
   const std::size_t fetched = terms_->fetched_unsent.size();
-  if (fetched > 0 && fetched >= terms_->held.size() - terms_->fetched.size()) return true;
+  const std::size_t unfetched = terms_->held.size() - terms_->fetched.size();
+  if (fetched > 0 && fetched >= 3 * unfetched) return true;
   const std::size_t unsent = terms_->pending.unsent();
-  return unsent > 0 && (2 * unsent >= terms_->held.size() || congested() ||
+  const std::size_t quarters = terms_->pending.unsent_bytes() >= kHeavyReportBytes ? 2 : 3;
+  return unsent > 0 && (4 * unsent >= quarters * terms_->held.size() || congested() ||
                         now >= oldest_unsent_ + kReportLinger);
 }
 
