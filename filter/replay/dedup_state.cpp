@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <set>
 #include <utility>
 
@@ -41,6 +43,12 @@ File open_locked(const std::filesystem::path& directory) {
   return file;
 }
 
+std::string first_line_of(const std::filesystem::path& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  return line;
+}
+
 // The entries [from, to) of the file, and then those of `rest`.
 class RecalledReader final : public Journal::Reader {
  public:
@@ -72,14 +80,26 @@ DedupState::DedupState(const std::filesystem::path& directory, bool raw, const K
       comparison_(describe_comparison(raw, rules)),
       fingerprints_(open_locked(directory)),
       added_(directory) {
+  const std::string boot = first_line_of("/proc/sys/kernel/random/boot_id");
   if (std::filesystem::exists(directory_ / "head")) {
     read_head(seed);
+    if (boot.empty() || first_line_of(directory_ / "boot") != boot) forget_unfinished_runs();
     verify_fingerprints();
   } else if (fingerprints_.size() > 0 || std::filesystem::exists(snapshot())) {
     refuse_damage("its file \"head\" is missing");
   } else {
     head_.seed = seed.value_or(random_seed());
     write_head();
+  }
+  File(directory_ / "boot", O_WRONLY | O_CREAT).write_at(0, boot.data(), boot.size());
+}
+
+// The machine has restarted since, perhaps before their output reached the disk.
+void DedupState::forget_unfinished_runs() {
+  const std::uint64_t finished = head_.count * sizeof(Fingerprint);
+  if (fingerprints_.size() <= finished) return;
+  if (::ftruncate(fingerprints_.descriptor(), static_cast<off_t>(finished)) != 0) {
+    fingerprints_.fail("shorten");
   }
 }
 
@@ -110,8 +130,8 @@ void DedupState::write_head() {
   synced_ = head_.count;
 }
 
-// Entries past the head's count are those of a run that was killed. They need no checksum: what a
-// power cut leaves in their place matches no line, so at worst a line is printed again.
+// Entries past the head's count are those of a run that was killed. They need no checksum: a
+// damaged one matches no line, so at worst a line is printed again.
 void DedupState::verify_fingerprints() {
   const Head stored = std::exchange(head_, Head{.seed = head_.seed});
   synced_ = stored.count;

@@ -139,7 +139,14 @@ TEST_F(Dedup, AnswersSlowInputAtOnceAndRemembersItThroughAKill) {
   ASSERT_TRUE(eventually([&] { return read_file(dir_ / "s/fingerprints").size() == 3 * 16; }));
   first.signal(SIGKILL);
   first.wait();
+  std::filesystem::copy(dir_ / "s", dir_ / "rebooted");
   EXPECT_EQ(dedup({"--state", "s"}, "a\nb\nc\nz\n").out, "z\n");
+
+  // A power cut may have taken that run's output, but not that of one which ended.
+  for (const char* printed : {"a\nb\n", ""}) {
+    write_file(dir_ / "rebooted/boot", "an earlier boot");
+    EXPECT_EQ(dedup({"--state", "rebooted"}, "a\nb\n").out, printed);
+  }
 }
 
 TEST_F(Dedup, EndsQuietlyOnAClosedPipeAndKeepsUnprintedLinesUnseen) {
