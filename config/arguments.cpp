@@ -76,9 +76,15 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
         fmt::format("{} needs {}; --help has examples", command.name, command.operands.usage));
   }
   if (operands.size() > command.operands.max) {
+    const std::string& extra = operands[command.operands.max];
+    const bool takes_dir = std::any_of(command.flags.begin(), command.flags.end(),
+                                       [](const Flag& flag) { return flag.name == "dir"; });
+    std::error_code ignored;
+    const bool meant_dir = takes_dir && std::filesystem::is_directory(extra, ignored);
     throw std::invalid_argument(
-        fmt::format("unexpected \"{}\": {} takes {}", operands[command.operands.max], command.name,
-                    command.operands.max == 0 ? "only flags" : command.operands.usage));
+        fmt::format("unexpected \"{}\": {} takes {}{}", extra, command.name,
+                    command.operands.max == 0 ? "only flags" : command.operands.usage,
+                    meant_dir ? "; write --dir " + extra : ""));
   }
 }
 

@@ -32,6 +32,11 @@ int steer(const Arguments& arguments, const wire::Control& control, std::string_
   *request.mutable_control() = control;
   const wire::Reply reply = CrawlAccess(crawl_address(arguments)).call(request);
   fmt::print("{}\n", arguments.json() ? status_json(reply.status()).str() : std::string(done));
+  if (reply.status().unknown_host()) {
+    fmt::print(stderr,
+               "No URL of {} has come here so far. Check its spelling, such as \"www.\"{}.\n",
+               control.host(), reply.status().shards() > 0 ? ", and which shard owns it" : "");
+  }
   return 0;
 }
 

@@ -195,6 +195,7 @@ wire::Reply Frontier::add(const wire::Add& add) {
 }
 
 wire::Reply Frontier::control(const wire::Control& control) {
+  bool unknown_host = false;
   switch (control.action()) {
     case wire::Control::PAUSE:
     case wire::Control::RESUME:
@@ -210,6 +211,7 @@ wire::Reply Frontier::control(const wire::Control& control) {
                            "give a host such as example.org, and a delay of at most a day");
       }
       crawl_.politeness.set_delay(*host, Millis(control.delay_ms()));
+      unknown_host = !crawl_.politeness.has_origin_in_group_of(*host);
       break;
     }
     default:
@@ -218,6 +220,7 @@ wire::Reply Frontier::control(const wire::Control& control) {
   }
   wire::Reply reply;
   *reply.mutable_status() = status(false);
+  reply.mutable_status()->set_unknown_host(unknown_host);
   return reply;
 }
 

@@ -46,8 +46,12 @@ Politeness::Politeness(const Settings::Politeness& settings,
   }
 }
 
+Politeness::NameHash Politeness::name_hash(std::string_view host) const {
+  return NameHash{fingerprint_of(group_name(host, settings_.group), 0).low};
+}
+
 Politeness::GroupId Politeness::find_or_add_group(std::string_view host) {
-  const NameHash name{fingerprint_of(group_name(host, settings_.group), 0).low};
+  const NameHash name = name_hash(host);
   if (const auto found = group_ids_.find(name); found != group_ids_.end()) return *found;
   groups_.push_back({.name = name,
                      .delay_ms = saturate<std::uint32_t>(settings_.delay.count()),
@@ -170,6 +174,13 @@ std::optional<Instant> Politeness::next_due() const {
     if (!timers->empty()) due = std::min(due.value_or(Instant::max()), timers->top().first);
   }
   return due;
+}
+
+bool Politeness::has_origin_in_group_of(std::string_view host) const {
+  const auto found = group_ids_.find(name_hash(host));
+  return found != group_ids_.end() &&
+         std::any_of(seats_.begin(), seats_.end(),
+                     [&](const Seat& seat) { return seat.group == *found; });
 }
 
 void Politeness::set_delay(std::string_view host, Millis delay) {

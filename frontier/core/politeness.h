@@ -62,6 +62,7 @@ class Politeness {
   [[nodiscard]] Millis delay(OriginId origin) const { return Millis(group_of(origin).delay_ms); }
   // Lasts for this run, and covers origins that come later.
   void set_delay(std::string_view host, Millis delay);
+  [[nodiscard]] bool has_origin_in_group_of(std::string_view host) const;
   // The worker that had the group last, which still has its connection.
   [[nodiscard]] std::uint32_t& last_worker(OriginId origin) {
     return groups_[seats_[origin].group].last_worker;
@@ -106,6 +107,7 @@ class Politeness {
   [[nodiscard]] const Group& group_of(OriginId origin) const {
     return groups_[seats_[origin].group];
   }
+  [[nodiscard]] NameHash name_hash(std::string_view host) const;
   GroupId find_or_add_group(std::string_view host);
   void line_up(GroupId id, bool urgent);
   void join_line(GroupId id);

@@ -37,7 +37,11 @@ TEST_F(Steering, AddCheckPauseDelayResumeAndStop) {
 
   ASSERT_EQ(tell("resume").status, 0);
   ASSERT_TRUE(eventually([&] { return server.count("/robots.txt") == 1; }));
-  ASSERT_EQ(tell("delay", {"127.0.0.1", "10ms"}).status, 0);
+  EXPECT_THAT(tell("delay", {"typo.test", "10ms"}).err, HasSubstr("No URL of typo.test"));
+  EXPECT_THAT(tell("pause", {"."}).err, HasSubstr("write --dir ."));
+  const Finished delayed = tell("delay", {"127.0.0.1", "10ms"});
+  ASSERT_EQ(delayed.status, 0);
+  EXPECT_EQ(delayed.err, "");
   ASSERT_TRUE(eventually([&] { return server.count("/a") == 1; }));
   const Words urls{server.url("/%61"), server.url("/private/x"), server.url("/c.zip")};
   const std::string verdicts = tell("check", urls).out;

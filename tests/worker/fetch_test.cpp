@@ -5,6 +5,7 @@
 
 #include "tests/support/crawl_output.h"
 #include "tests/support/mock_server.h"
+#include "tests/support/nginx.h"
 #include "tests/worker/scripted_frontier.h"
 
 namespace bloomfront::testing {
@@ -232,6 +233,12 @@ TEST_F(Fetch, VerifiesTheCertificateAndItsName) {
   ScriptedFrontier with_system_authorities;
   with_system_authorities.start();
   EXPECT_EQ(with_system_authorities.fetch(trusted.url()).outcome(), Report::REFUSED);
+}
+
+TEST_F(Fetch, SaysWhenAPortSpeaksNoTls) {
+  const Nginx plain(frontier.directory.path());
+  frontier.start();
+  EXPECT_THAT(frontier.fetch(plain.url().insert(4, "s")).reason(), HasSubstr("try http://"));
 }
 
 TEST_F(Fetch, IgnoresTheEnvironmentsProxy) {

@@ -33,6 +33,9 @@ std::string reason_for(const Failure& failure) {
   if (code == CURLE_COULDNT_RESOLVE_HOST) return fmt::format("cannot resolve {}", failure.host);
   const std::string_view text = failure.detail.empty() ? curl_easy_strerror(code) : failure.detail;
   if (code == CURLE_OPERATION_TIMEDOUT) return fmt::format("{} (fetch.timeout)", text);
+  if (code == CURLE_SSL_CONNECT_ERROR && text.ends_with("wrong version number")) {
+    return "the server does not speak TLS on this port; try http://";
+  }
   if (code == CURLE_PEER_FAILED_VERIFICATION) {
     return fmt::format("{}; fetch.ca-file names the authorities to trust", text);
   }
