@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace bloomfront {
 namespace {
@@ -69,12 +70,36 @@ void Survey::add_hosts(std::span<const UrlView> urls) {
   for (std::size_t i = 0; i < urls.size(); ++i) {
     if (i + kLookAhead < urls.size()) hosts_.prefetch(host_hashes_[i + kLookAhead]);
     if (hosts_[host_hashes_[i]].uses++ > 0) continue;
-    host_names_[host_hashes_[i]] = urls[i].host().substr(0, kLongestName);
-    if (hosts_.size() <= kMostHosts) continue;
-    forget_rarer_half(hosts_);
-    absl::erase_if(host_names_, [&](const auto& entry) { return !hosts_.contains(entry.first); });
-    forgot_hosts_ = true;
+    name_host(host_hashes_[i], urls[i].host().substr(0, kLongestName));
+    if (hosts_.size() > kMostHosts) forget_rarer_hosts();
   }
+}
+
+void Survey::name_host(std::uint64_t hash, std::string_view name) {
+  host_names_.push_back({hash, static_cast<std::uint32_t>(host_text_.size()),
+                         static_cast<std::uint32_t>(name.size())});
+  host_text_ += name;
+}
+
+void Survey::forget_rarer_hosts() {
+  forget_rarer_half(hosts_);
+  forgot_hosts_ = true;
+  const std::string text = std::exchange(host_text_, {});
+  for (const auto& [hash, begin, size] : std::exchange(host_names_, {})) {
+    if (hosts_.contains(hash)) name_host(hash, std::string_view(text).substr(begin, size));
+  }
+}
+
+void Survey::list_top_hosts(ReplayReport& report) const {
+  std::vector<std::pair<std::uint64_t, std::string_view>> rows;
+  rows.reserve(host_names_.size());
+  for (const auto& [hash, begin, size] : host_names_) {
+    rows.emplace_back(hosts_.at(hash).uses, std::string_view(host_text_).substr(begin, size));
+  }
+  keep_top_rows(rows, [](const auto& left, const auto& right) {
+    return std::tie(right.first, left.second) < std::tie(left.first, right.second);
+  });
+  for (const auto& [uses, name] : rows) report.hosts.push_back({std::string(name), uses});
 }
 
 // A URL's hash is the sum of those of its parts, so that leaving one out is a subtraction.
@@ -108,10 +133,7 @@ void Survey::add_query(const UrlView& url) {
 }
 
 void Survey::fill_in(ReplayReport& report) const {
-  for (const auto& [key, host] : hosts_) report.hosts.push_back({host_names_.at(key), host.uses});
-  keep_top_rows(report.hosts, [](const HostCount& left, const HostCount& right) {
-    return std::tie(right.urls, left.host) < std::tie(left.urls, right.host);
-  });
+  list_top_hosts(report);
   if (forgot_hosts_) {
     report.notes.push_back("the logs have over " + format_count(kMostHosts) +
                            " hosts, so a host's count may leave out its earliest URLs");

@@ -47,6 +47,11 @@ class Survey {
   struct Host {
     std::uint64_t uses = 0;
   };
+  struct HostName {
+    std::uint64_t hash = 0;
+    std::uint32_t begin = 0;  // In `host_text_`.
+    std::uint32_t size = 0;
+  };
   struct Parameter {
     std::uint64_t uses = 0;
     std::string name;
@@ -60,10 +65,14 @@ class Survey {
   };
 
   void add_hosts(std::span<const UrlView> urls);
+  void name_host(std::uint64_t hash, std::string_view name);
+  void forget_rarer_hosts();
+  void list_top_hosts(ReplayReport& report) const;
   void add_query(const UrlView& url);
 
   absl::flat_hash_map<std::uint64_t, Host, AlreadyHashed> hosts_;
-  absl::flat_hash_map<std::uint64_t, std::string> host_names_;  // Apart, to keep `hosts_` in cache.
+  std::vector<HostName> host_names_;  // Apart, to keep `hosts_` in cache.
+  std::string host_text_;
   absl::flat_hash_map<std::uint64_t, Parameter, AlreadyHashed> parameters_;
   DistinctSample all_{100'000};
   std::vector<std::uint64_t> host_hashes_;

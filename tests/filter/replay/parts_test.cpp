@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <array>
 #include <map>
 #include <numeric>
 #include <random>
@@ -7,6 +8,7 @@
 
 #include "filter/replay/block_pipeline.h"
 #include "filter/replay/exact_truth.h"
+#include "filter/replay/survey.h"
 #include "filter/replay/time_order.h"
 
 namespace bloomfront {
@@ -70,6 +72,25 @@ TEST(ExactTruth, CatchesEveryMistakeOfAGateThatAnswersAtRandom) {
     EXPECT_EQ(verdict.readmitted, expected.readmitted);
     EXPECT_EQ(verdict.dropped, expected.dropped);
   }
+}
+
+TEST(Survey, KeepsTheNamesAndCountsOfCommonHostsAmongTooManyRareOnes) {
+  Survey survey;
+  std::string scratch;
+  for (int i = 0; i < 350'000; ++i) {
+    const std::string host =
+        i % 100 < 3 ? "common" + std::to_string(i % 100 / 2) : "rare" + std::to_string(i);
+    const std::string text = "http://" + host + ".test/";
+    survey.add(std::array{parse_url(text, scratch).value()});
+  }
+  ReplayReport report;
+  survey.fill_in(report);
+  ASSERT_EQ(report.hosts.size(), 10U);
+  EXPECT_EQ(report.hosts[0].host, "common0.test");
+  EXPECT_EQ(report.hosts[0].urls, 7000U);
+  EXPECT_EQ(report.hosts[1].host, "common1.test");
+  EXPECT_EQ(report.hosts[1].urls, 3500U);
+  EXPECT_EQ(report.notes.size(), 1U);
 }
 
 TEST(TimeOrder, MergesItsRunsAndKeepsTheOrderOfTies) {
