@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <system_error>
 
 #include "filter/bloom/file_journal.h"
@@ -19,6 +20,7 @@ namespace {
 using DedupMode = DedupOptions::Mode;
 
 constexpr std::size_t kLongestDedupLine = 1'000'000'000;
+constexpr std::chrono::seconds kDedupSyncPause{1};
 
 struct DedupBlock {
   LineBlock lines;
@@ -94,13 +96,22 @@ class DedupRun {
       gate_.reset();  // It holds lines that were never printed.
     }
     if (!state_) return;
-    // After a power cut, the state must not hold lines that the output has lost. A pipe has no
-    // sync.
-    if (::fdatasync(options_.output) != 0 && errno != EINVAL && errno != EROFS) fail_to_write();
-    state_->close(gate_ ? gate_->gate() : nullptr);
+    sync();
+    Gate* const gate = gate_ ? gate_->gate() : nullptr;
+    if (gate == nullptr || !gate->snapshot_due()) return;
+    const std::unique_ptr<SnapshotWriter> writer = gate->begin_snapshot();
+    while (!writer->step()) continue;
+    writer->publish();
   }
 
  private:
+  // After a power cut, the state must not hold lines that the output has lost. A pipe has no sync.
+  void sync() {
+    if (::fdatasync(options_.output) != 0 && errno != EINVAL && errno != EROFS) fail_to_write();
+    state_->sync();
+    synced_at_ = std::chrono::steady_clock::now();
+  }
+
   bool read(DedupBlock& block) {
     LineBlock& lines = block.lines;
     while (!reader_ || !reader_->next(lines)) {
@@ -182,7 +193,9 @@ class DedupRun {
       block.fingerprints[place] = block.fingerprints[chosen_[place]];
     }
     write_all(options_.output, output_);
-    if (state_) state_->commit(std::span(block.fingerprints).first(count));
+    if (!state_) return;
+    state_->commit(std::span(block.fingerprints).first(count));
+    if (count > 0 && std::chrono::steady_clock::now() >= synced_at_ + kDedupSyncPause) sync();
   }
 
   const DedupOptions& options_;
@@ -190,6 +203,7 @@ class DedupRun {
   FileSequence files_;
   std::optional<LineReader> reader_;
   std::optional<DedupState> state_;
+  std::chrono::steady_clock::time_point synced_at_ = std::chrono::steady_clock::now();
   FileJournal journal_;
   std::uint64_t seed_ = 0;
   std::optional<FittedGate> gate_;

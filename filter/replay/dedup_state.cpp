@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "filter/bloom/checked_file.h"
-#include "filter/seen/gate.h"
+#include "filter/bloom/options.h"
 
 namespace bloomfront {
 namespace {
@@ -83,7 +83,7 @@ DedupState::DedupState(const std::filesystem::path& directory, bool raw, const K
   const std::string boot = first_line_of("/proc/sys/kernel/random/boot_id");
   if (std::filesystem::exists(directory_ / "head")) {
     read_head(seed);
-    if (boot.empty() || first_line_of(directory_ / "boot") != boot) forget_unfinished_runs();
+    if (boot.empty() || first_line_of(directory_ / "boot") != boot) forget_unsynced();
     verify_fingerprints();
   } else if (fingerprints_.size() > 0 || std::filesystem::exists(snapshot())) {
     refuse_damage("its file \"head\" is missing");
@@ -95,10 +95,10 @@ DedupState::DedupState(const std::filesystem::path& directory, bool raw, const K
 }
 
 // The machine has restarted since, perhaps before their output reached the disk.
-void DedupState::forget_unfinished_runs() {
-  const std::uint64_t finished = head_.count * sizeof(Fingerprint);
-  if (fingerprints_.size() <= finished) return;
-  if (::ftruncate(fingerprints_.descriptor(), static_cast<off_t>(finished)) != 0) {
+void DedupState::forget_unsynced() {
+  const std::uint64_t synced = head_.count * sizeof(Fingerprint);
+  if (fingerprints_.size() <= synced) return;
+  if (::ftruncate(fingerprints_.descriptor(), static_cast<off_t>(synced)) != 0) {
     fingerprints_.fail("shorten");
   }
 }
@@ -159,15 +159,10 @@ void DedupState::commit(std::span<const Fingerprint> printed) {
   add_to_head(printed);
 }
 
-void DedupState::close(Gate* gate) {
-  if (head_.count != synced_) {
-    fingerprints_.sync();
-    write_head();
-  }
-  if (gate == nullptr || !gate->snapshot_due()) return;
-  const std::unique_ptr<SnapshotWriter> writer = gate->begin_snapshot();
-  while (!writer->step()) continue;
-  writer->publish();
+void DedupState::sync() {
+  if (head_.count == synced_) return;
+  fingerprints_.sync();
+  write_head();
 }
 
 std::unique_ptr<Journal::Reader> DedupState::read(std::uint64_t from, std::uint64_t to) {

@@ -12,11 +12,9 @@
 
 namespace bloomfront {
 
-class Gate;
-
 // The directory of `dedup --state`, locked while this object lives. As a journal it holds what
 // earlier runs committed and what this run's gate has admitted; only commit() makes a line seen
-// for later runs. Thread-safety: commit() may overlap the calls of the journal.
+// for later runs. Thread-safety: commit() and sync() may overlap the calls of the journal.
 class DedupState final : public Journal {
  public:
   // Throws std::invalid_argument if the directory was made for another way to compare lines.
@@ -28,9 +26,8 @@ class DedupState final : public Journal {
 
   // Survives the death of the process.
   void commit(std::span<const Fingerprint> printed);
-  // Makes the commits survive a power cut too. Give the gate only if all that it admitted has been
-  // committed; it is then saved where that spares the next run work.
-  void close(Gate* gate);
+  // Makes the commits survive a restart of the machine too.
+  void sync();
 
   void append(std::span<const Fingerprint> fingerprints) override { added_.append(fingerprints); }
   [[nodiscard]] std::uint64_t size() const override { return recalled_ + added_.size(); }
@@ -45,7 +42,7 @@ class DedupState final : public Journal {
 
   void read_head(std::optional<std::uint64_t> seed);
   void write_head();
-  void forget_unfinished_runs();
+  void forget_unsynced();
   void verify_fingerprints();
   void add_to_head(std::span<const Fingerprint> fingerprints);
   [[noreturn]] void refuse_damage(const std::string& cause) const;

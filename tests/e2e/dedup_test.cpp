@@ -139,14 +139,26 @@ TEST_F(Dedup, AnswersSlowInputAtOnceAndRemembersItThroughAKill) {
   ASSERT_TRUE(eventually([&] { return read_file(dir_ / "s/fingerprints").size() == 3 * 16; }));
   first.signal(SIGKILL);
   first.wait();
-  std::filesystem::copy(dir_ / "s", dir_ / "rebooted");
   EXPECT_EQ(dedup({"--state", "s"}, "a\nb\nc\nz\n").out, "z\n");
+}
 
-  // A power cut may have taken that run's output, but not that of one which ended.
-  for (const char* printed : {"a\nb\n", ""}) {
-    write_file(dir_ / "rebooted/boot", "an earlier boot");
-    EXPECT_EQ(dedup({"--state", "rebooted"}, "a\nb\n").out, printed);
-  }
+TEST_F(Dedup, KeepsThroughARebootWhatItHadSyncedAndNothingElse) {
+  ASSERT_EQ(dedup({"--state", "s"}, "a\n").status, 0);
+  const std::string first_head = read_file(dir_ / "s/head");
+  open_feed();
+  Process endless({bloomfront_program(), "dedup", "--state", "s", "feed"}, {dir_.path()});
+  int fed = 0;
+  ASSERT_TRUE(eventually([&] {
+    feed(std::to_string(fed++) + "\n");
+    return read_file(dir_ / "s/head") != first_head;
+  }));
+  endless.signal(SIGKILL);
+  endless.wait();
+  write_file(dir_ / "s/boot", "an earlier boot");
+  std::filesystem::copy(dir_ / "s", dir_ / "cut-sooner");
+  write_file(dir_ / "cut-sooner/head", first_head);
+  EXPECT_EQ(dedup({"--state", "s"}, "a\n0\n").out, "");
+  EXPECT_EQ(dedup({"--state", "cut-sooner"}, "a\n0\n").out, "0\n");
 }
 
 TEST_F(Dedup, EndsQuietlyOnAClosedPipeAndKeepsUnprintedLinesUnseen) {
