@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "filter/bloom/units.h"
+#include "frontier/protocol/throttled.h"
 #include "worker/fetch/page.h"
 
 namespace bloomfront {
@@ -63,10 +64,12 @@ WorkerSession::Clock::time_point WorkerSession::wake_at() const {
   return wake;
 }
 
-void WorkerSession::note_fetched(std::uint64_t lease) {
-  if (!terms_ || !terms_->held.contains(lease)) return;
-  terms_->fetched.insert(lease);
-  terms_->fetched_unsent.push_back(lease);
+void WorkerSession::give_notice(const wire::Report& report) {
+  if (!terms_ || !terms_->held.contains(report.lease())) return;
+  if (is_throttled(report)) terms_->throttled_unsent.push_back(report.lease());
+  if (report.status() / 100 != 2) return;
+  terms_->fetched.insert(report.lease());
+  terms_->fetched_unsent.push_back(report.lease());
 }
 
 void WorkerSession::report(wire::Report report) {
@@ -190,6 +193,8 @@ bool WorkerSession::exchange_due(Clock::time_point now) const {
   if (now >= last_sent_ + terms_->heartbeat) return true;
   if (!may_send()) return false;
   if (leave_by_ || (draining_ && terms_->told_capacity != 0)) return true;
+  if (!terms_->throttled_unsent.empty()) return true;
+  // Notices go by the same three quarters. They need no timer, as their reports soon follow.
   const std::size_t fetched = terms_->fetched_unsent.size();
   const std::size_t unfetched = terms_->held.size() - terms_->fetched.size();
   if (fetched > 0 && fetched >= 3 * unfetched) return true;
@@ -209,7 +214,10 @@ void WorkerSession::send_exchange(Clock::time_point now) {
   exchange.set_last_work(terms_->last_work);
   exchange.mutable_holding()->Add(terms_->held.begin(), terms_->held.end());
   exchange.mutable_fetched()->Add(terms_->fetched_unsent.begin(), terms_->fetched_unsent.end());
+  exchange.mutable_throttled()->Add(terms_->throttled_unsent.begin(),
+                                    terms_->throttled_unsent.end());
   terms_->fetched_unsent.clear();
+  terms_->throttled_unsent.clear();
   terms_->pending.fill(exchange);
   if (leave_by_ && terms_->pending.unsent() == 0) {
     exchange.set_leaving(true);

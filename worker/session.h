@@ -35,8 +35,8 @@ class WorkerSession {
   void advance(bool link_changed);
   [[nodiscard]] Clock::time_point wake_at() const;
 
-  // Lets the lease's host have its next turn, though the report must wait.
-  void note_fetched(std::uint64_t lease);
+  // For a report that must wait: says whether its host may have its next turn, or wants a pause.
+  void give_notice(const wire::Report& report);
   // A report on a lease that is no longer held is dropped.
   void report(wire::Report report);
   // True while so much is unacknowledged that making more reports should wait.
@@ -75,8 +75,9 @@ class WorkerSession {
     std::uint64_t goodbye_id = 0;
     bool frontier_busy = false;  // It asked for a pause, which lasts until the next heartbeat.
     absl::flat_hash_set<std::uint64_t> held;
-    absl::flat_hash_set<std::uint64_t> fetched;  // Those of `held` that note_fetched() was told of.
+    absl::flat_hash_set<std::uint64_t> fetched;  // Those of `held` that were noticed as such.
     std::vector<std::uint64_t> fetched_unsent;
+    std::vector<std::uint64_t> throttled_unsent;
     PendingReports pending;
   };
 

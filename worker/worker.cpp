@@ -113,7 +113,7 @@ class Worker {
       ++fetches_;
       reporter_.complete(*page, fetcher_.settings());
       if (fetcher_.settings().write_warc() && page->report.outcome() == wire::Report::ANSWERED) {
-        if (page->report.status() / 100 == 2) session_.note_fetched(page->lease.id());
+        session_.give_notice(page->report);
         to_archive.push_back(std::move(page));
       } else {
         report(std::move(page));

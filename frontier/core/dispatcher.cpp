@@ -21,7 +21,7 @@ void Dispatcher::dispatch() {
   for (budget_ = kEntriesPerDispatch; budget_ > 0; budget_ -= budget_ > 0 ? 1 : 0) {
     Session* const session = crawl_.workers.next_with_room(reserved_);
     if (session == nullptr) return;
-    if (crawl_.politeness.visit_is_next()) prepare_visits();
+    if (crawl_.politeness.line_moves_next()) prepare_visits();
     const OriginId origin = crawl_.politeness.next_turn(crawl_.now.steady);
     if (origin == kNoOrigin) return;
     serve(origin, *session);
@@ -29,8 +29,8 @@ void Dispatcher::dispatch() {
 }
 
 void Dispatcher::prepare_visits() {
-  const auto upcoming = [&](std::size_t visits) { return crawl_.politeness.upcoming(visits); };
-  if (visits_ % kPrefetchBurst == 0) {
+  const auto upcoming = [&](std::size_t place) { return crawl_.politeness.upcoming(place); };
+  if (line_steps_ % kPrefetchBurst == 0) {
     std::array<OriginId, 2 * kPrefetchBurst> soon{};
     std::size_t count = 0;
     for (std::size_t i = 0; i < soon.size(); ++i) {
@@ -38,7 +38,7 @@ void Dispatcher::prepare_visits() {
     }
     crawl_.queues.load_fronts(std::span(soon).first(count));
   }
-  look_ahead<Touches::kFront>(crawl_, visits_++, upcoming);
+  look_ahead<Touches::kFront>(crawl_, line_steps_++, upcoming);
 }
 
 std::optional<Instant> Dispatcher::next_due() const {
@@ -201,6 +201,11 @@ void Dispatcher::send_page(OriginId id, const Choice& choice, Session& next) {
     message_.mutable_if_modified_since()->assign(entry.last_modified);
   Taken& taken = choice.retry != nullptr ? *choice.retry : crawl_.queues.take(id, choice.lane);
   taken.leased = true;
+  if (const Origin& origin = crawl_.queues[id]; origin.has_priority_entries()) {
+    crawl_.politeness.renew_visit(id);
+  } else if (origin.pages == 0) {
+    crawl_.politeness.end_visit(id);  // So that all seeds are reached early.
+  }
   send(id, {.ticket = taken.ticket}, *session);
 }
 

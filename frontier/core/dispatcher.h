@@ -41,7 +41,7 @@ class Dispatcher {
 
   CrawlState& crawl_;
   std::size_t budget_ = 0;
-  std::size_t visits_ = 0;
+  std::size_t line_steps_ = 0;
   // Origins whose next URL may have killed a worker, and so waits for one that holds nothing else.
   std::deque<OriginId> suspects_;
   Session* reserved_ = nullptr;  // Gets no leases until it is idle. Chosen anew at each dispatch.

@@ -138,7 +138,7 @@ std::optional<wire::Reply> Frontier::exchange(std::string_view peer, const wire:
   }
   session->heard = crawl_.now.steady;
   reports_.take_all(*session, exchange.reports());
-  for (const std::uint64_t lease : exchange.fetched()) reports_.note_fetched(*session, lease);
+  reports_.take_notices(*session, exchange);
 
   if (exchange.leaving()) {
     if (!exchange.fatal_error().empty() && session->name.starts_with(kLocalWorkerPrefix)) {

@@ -27,7 +27,8 @@ struct Lease {
   Instant start{};
   std::unique_ptr<RobotsErrand> errand;  // Set in place of a ticket.
   std::uint64_t id = 0;                  // 0 in an empty slot.
-  bool turn_ended = false;               // It no longer counts against its host's connections.
+  // What its worker has said ahead of the report.
+  enum class Notice : std::uint8_t { kNone, kFetched, kThrottled } notice = Notice::kNone;
 };
 
 // One worker's leases. An id ends in the number of its slot, so a report needs no search.

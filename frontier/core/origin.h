@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -52,6 +53,11 @@ struct Origin {
   [[nodiscard]] std::uint64_t size_of(LaneId lane) const {
     if (lane == 0) return ordinary.size();
     return urgent && urgent->contains(lane) ? urgent->at(lane).size() : 0;
+  }
+  [[nodiscard]] bool has_priority_entries() const {
+    return urgent && std::any_of(urgent->begin(), urgent->end(), [](const auto& lane) {
+             return lane.first <= kMaxPriority && lane.second.size() > 0;
+           });
   }
   [[nodiscard]] std::uint64_t untaken() const {
     std::uint64_t count = ordinary.size();

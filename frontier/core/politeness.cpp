@@ -71,7 +71,8 @@ void Politeness::reserve(OriginId origins) {
 
 void Politeness::line_up(GroupId id, bool urgent) {
   Group& group = groups_[id];
-  if (group.first == kNoOrigin || group.in_flight >= group.connections) return;
+  if (urgent) group.turns_left = kVisitTurns;
+  if (!group.may_start()) return;
   // An urgent group may stand in line twice. Each turn is checked, so the second does no harm.
   if (urgent) {
     ahead_.push_front(id);
@@ -85,13 +86,8 @@ void Politeness::join_line(GroupId id) {
   (groups_[id].turns_left > 0 ? ahead_ : line_).push_back(id);
 }
 
-void Politeness::count_turn(Group& group) const {
-  if (group.turns_left == 0) {
-    // The first visit is for one page, so that a page limit leaves no seed out for another's sake.
-    const std::uint8_t first_visit = settings_.robots ? 2 : 1;
-    group.turns_left = std::exchange(group.visited, true) ? kVisitTurns : first_visit;
-  }
-  --group.turns_left;
+void Politeness::renew_visit(OriginId origin) {
+  groups_[seats_[origin].group].turns_left = kVisitTurns;
 }
 
 void Politeness::wake(OriginId origin, bool urgent) {
@@ -130,8 +126,10 @@ OriginId Politeness::next_turn(Instant now) {
     if (&line == &line_ && line.size() > kGroupsAhead) prefetch(&groups_[line[kGroupsAhead]]);
     Group& group = groups_[id];
     if (!group.in_line) continue;
-    if (group.first == kNoOrigin || group.in_flight >= group.connections) {
+    if (!group.may_start()) {
       group.in_line = false;
+    } else if (&line == &ahead_ && group.turns_left == 0) {
+      line_.push_back(id);  // Its visit ended while it stood there.
     } else if (group.due > now) {
       group_timers_.emplace(group.due, id);
     } else {
@@ -139,7 +137,7 @@ OriginId Politeness::next_turn(Instant now) {
       group.first = seats_[origin].next;
       seats_[origin].awake = false;
       --awake_;
-      count_turn(group);
+      group.turns_left = (group.turns_left == 0 ? kVisitTurns : group.turns_left) - 1;
       group.in_line = false;
       line_up(id, false);
       return origin;

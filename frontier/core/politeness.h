@@ -45,11 +45,18 @@ class Politeness {
   void started(OriginId origin, Millis crawl_delay, Instant now);
   void ended(OriginId origin, Millis crawl_delay, Instant now);
   void hold_until(OriginId origin, Instant time);
+  // For a fetch under way. No other starts until it is released, just before it has ended().
+  void hold(OriginId origin) { ++groups_[seats_[origin].group].holds; }
+  void release(OriginId origin) { --groups_[seats_[origin].group].holds; }
+  // Its group keeps going ahead of the line for a whole visit more, or no longer.
+  void renew_visit(OriginId origin);
+  void end_visit(OriginId origin) { groups_[seats_[origin].group].turns_left = 0; }
 
-  // For prefetching: whether a visit begins next, and a guess at the origin of a later one.
-  [[nodiscard]] bool visit_is_next() const { return ahead_.empty(); }
-  [[nodiscard]] OriginId upcoming(std::size_t visits) const {
-    return visits < line_.size() ? groups_[line_[visits]].first : kNoOrigin;
+  // For prefetching: whether the next turn goes to the front of the line, and a guess at the origin
+  // that stands at a place in it.
+  [[nodiscard]] bool line_moves_next() const { return ahead_.empty() && !line_.empty(); }
+  [[nodiscard]] OriginId upcoming(std::size_t place) const {
+    return place < line_.size() ? groups_[line_[place]].first : kNoOrigin;
   }
   void prefetch_seat(OriginId origin) const { prefetch(&seats_[origin]); }
   void prefetch_group(OriginId origin) const { prefetch(&group_of(origin)); }
@@ -82,9 +89,13 @@ class Politeness {
     std::uint32_t last_worker = 0;
     std::uint16_t connections = 0;
     std::uint16_t in_flight = 0;
-    bool in_line = false;  // It is in `ahead_`, `line_` or `group_timers_`.
-    bool visited = false;
+    std::uint16_t holds = 0;
+    bool in_line = false;         // It is in `ahead_`, `line_` or `group_timers_`.
     std::uint8_t turns_left = 0;  // Of its visit.
+
+    [[nodiscard]] bool may_start() const {
+      return first != kNoOrigin && in_flight < connections && holds == 0;
+    }
   };
   struct Seat {
     GroupId group;
@@ -111,7 +122,6 @@ class Politeness {
   GroupId find_or_add_group(std::string_view host);
   void line_up(GroupId id, bool urgent);
   void join_line(GroupId id);
-  void count_turn(Group& group) const;
 
   Settings::Politeness settings_;
   std::vector<Seat> seats_;

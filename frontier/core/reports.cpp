@@ -62,12 +62,20 @@ void Reports::take_all(Session& session,
   }
 }
 
-void Reports::note_fetched(Session& session, std::uint64_t lease_id) {
-  Lease* const lease = session.leases.find(lease_id);
-  // The host's next turn depends on what its robots.txt says.
-  if (lease == nullptr || lease->errand) return;
-  end_turn(*lease);
-  lease->turn_ended = true;
+void Reports::take_notices(Session& session, const wire::Exchange& exchange) {
+  for (const std::uint64_t id : exchange.throttled()) {
+    Lease* const lease = session.leases.find(id);
+    if (lease == nullptr || lease->notice != Lease::Notice::kNone) continue;
+    crawl_.politeness.hold(lease->origin);
+    lease->notice = Lease::Notice::kThrottled;
+  }
+  for (const std::uint64_t id : exchange.fetched()) {
+    Lease* const lease = session.leases.find(id);
+    // After robots.txt, the host's next turn depends on what it says.
+    if (lease == nullptr || lease->notice != Lease::Notice::kNone || lease->errand) continue;
+    end_turn(*lease);
+    lease->notice = Lease::Notice::kFetched;
+  }
 }
 
 void Reports::take(const Lease& lease, const wire::Report& report) {
@@ -106,7 +114,8 @@ void Reports::take_back(const Lease& lease, bool crashed, bool alone) {
 }
 
 void Reports::end_turn(const Lease& lease) {
-  if (!lease.turn_ended) {
+  if (lease.notice == Lease::Notice::kThrottled) crawl_.politeness.release(lease.origin);
+  if (lease.notice != Lease::Notice::kFetched) {
     crawl_.politeness.ended(lease.origin, crawl_.crawl_delay(lease.origin), crawl_.now.steady);
   }
   crawl_.wake(lease.origin);

@@ -5,6 +5,7 @@
 
 #include "frontier/core/crawl_state.h"
 #include "frontier/core/intake.h"
+#include "frontier/protocol/throttled.h"
 
 namespace bloomfront {
 
@@ -22,8 +23,8 @@ class Reports {
 
   // Passes over a report whose lease the session does not hold.
   void take_all(Session& session, const google::protobuf::RepeatedPtrField<wire::Report>& reports);
-  // The fetch has ended well, so its host need not wait for the report.
-  void note_fetched(Session& session, std::uint64_t lease_id);
+  // Frees the hosts of fetches that have ended well, and holds those that asked for a pause.
+  void take_notices(Session& session, const wire::Exchange& exchange);
   // The lease's worker is gone. `crashed`: it died, perhaps of this URL. `alone`: it held no other.
   void take_back(const Lease& lease, bool crashed, bool alone);
 
@@ -55,9 +56,5 @@ class Reports {
 
 [[nodiscard]] Ending answered(const wire::Report& report);
 [[nodiscard]] bool is_redirect(const wire::Report& report);
-[[nodiscard]] inline bool is_throttled(const wire::Report& report) {
-  return report.outcome() == wire::Report::ANSWERED &&
-         (report.status() == 429 || report.status() == 503);
-}
 
 }  // namespace bloomfront

@@ -48,7 +48,6 @@ class Server {
   void report_progress(Instant now);
   [[nodiscard]] bool has_session(const std::string& name) const;
 
-  // Workers start first, since loading libcurl takes longer than all the rest.
   const Settings& settings_;
   const ServerOptions& options_;
   SeedReader& seeds_;
@@ -57,7 +56,7 @@ class Server {
   Progress progress_{read_clocks().steady};
   Mailbox mailbox_;
   Directory directory_;
-  LocalWorkers workers_;
+  LocalWorkers workers_;  // Early, since loading libcurl takes longer than all that follows.
   Listener listener_;
   const std::optional<Endpoint> public_endpoint_;
   Store store_;

@@ -61,17 +61,20 @@ TEST_F(WorkerSession, SendsAReportAgainUntilItIsAcknowledged) {
   EXPECT_EQ(server.request_count(), 1U);
 }
 
-TEST_F(WorkerSession, FreesAHostBeforeItsPageIsArchivedUnlessItAskedForAPause) {
+TEST_F(WorkerSession, FreesOrHoldsAHostBeforeItsPageIsArchived) {
   frontier.settings().set_write_warc(true);
   frontier.start();
   std::vector<std::uint64_t> fetched;
+  std::vector<std::uint64_t> throttled;
   for (const char* target : {"/busy", "/"}) {
     frontier.give({lease_of(server.url(target))});
     frontier.acknowledge(frontier.next_request([&](const wire::Request& request) {
       for (const std::uint64_t lease : request.exchange().fetched()) fetched.push_back(lease);
+      for (const std::uint64_t lease : request.exchange().throttled()) throttled.push_back(lease);
       return has_reports(request);
     }));
   }
+  EXPECT_THAT(throttled, ElementsAre(1));
   EXPECT_THAT(fetched, ElementsAre(2));
 }
 

@@ -80,6 +80,41 @@ TEST(Politeness, EachHostGetsOnePageAndThenVisitsOfEightThatKeepTheDelay) {
             "ababababababababcdcdcdcdcdcdcdcdefefefefefefefef");
 }
 
+TEST(Politeness, ARedirectedRobotsFileDoesNotLengthenTheFirstVisit) {
+  Scenario s;
+  s.settings.politeness.robots = true;
+  s.start({"http://a.test/1", "http://a.test/2", "http://b.test/1"}, {"w"}, 1);
+  s.report("http://a.test/robots.txt", redirect("http://a.test/moved"));
+  EXPECT_EQ(s.drain(), (Urls{"http://a.test/moved", "http://a.test/1", "http://b.test/robots.txt",
+                             "http://b.test/1", "http://a.test/2"}));
+}
+
+TEST(Politeness, ADomainOfManyNewHostsStarvesNoOther) {
+  Scenario s;
+  s.settings.politeness.group = Settings::Politeness::Group::kDomain;
+  s.settings.politeness.host_connections = 4;
+  Urls seeds;
+  for (int i = 0; i < 50; ++i) seeds.push_back("http://h" + std::to_string(i) + ".example.com/");
+  seeds.emplace_back("http://small.test/");
+  s.start(seeds, {"w"}, 1);
+  EXPECT_EQ(s.drain().at(1), "http://small.test/");
+}
+
+TEST(Politeness, AThrottledPageThatWaitsForTheArchiveHoldsItsHost_C35) {
+  Scenario s;
+  s.settings.politeness.host_connections = 2;
+  s.start({"http://a.test/1", "http://a.test/2", "http://a.test/3"});
+  s.note_throttled("http://a.test/1");
+  s.note_throttled("http://a.test/1");
+  s.report("http://a.test/2");
+  s.pass(5s);
+  EXPECT_EQ(s.leased(), Urls{"http://a.test/1"});
+  s.report("http://a.test/1", page({}, 429));
+  EXPECT_EQ(s.leased(), Urls{});
+  s.pass(60s);
+  EXPECT_EQ(s.drain(), (Urls{"http://a.test/1", "http://a.test/3"}));
+}
+
 TEST(Politeness, APageThatWaitsForTheArchiveFreesItsHostOnce) {
   Scenario s;
   s.settings.politeness.robots = true;
@@ -201,6 +236,17 @@ TEST(Leases, PriorityGoesFirstWithinAHostAndAcrossHosts) {
   s.add({"http://c.test/urgent"}, 9);
   s.join("w", 1);
   EXPECT_EQ(s.drain().front(), "http://c.test/urgent");
+}
+
+TEST(Leases, AHostStaysAheadUntilItsPrioritySeedsAreDone) {
+  Scenario s;
+  s.start({"http://a.test/1", "http://b.test/1", "http://b.test/2"}, {});
+  Urls urgent;
+  for (int i = 0; i < 20; ++i) urgent.push_back("http://b.test/urgent" + std::to_string(i));
+  s.add(urgent, 9);
+  s.join("w", 1);
+  const Urls order = s.drain();
+  EXPECT_EQ(Urls(order.begin(), order.begin() + 20), urgent);
 }
 
 TEST(Leases, PauseHoldsAndStopDrains) {

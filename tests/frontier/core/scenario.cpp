@@ -124,11 +124,11 @@ void Scenario::report(const std::string& url, wire::Report report) {
   settle();
 }
 
-void Scenario::note_fetched(const std::string& url) {
+void Scenario::give_notice(const std::string& url, void (wire::Exchange::*add_to)(std::uint64_t)) {
   const Held held = held_.at(url);
   exchange(held.worker, nullptr);
   last_exchange.set_id(++next_id_);
-  last_exchange.mutable_exchange()->add_fetched(held.lease.id());
+  (last_exchange.mutable_exchange()->*add_to)(held.lease.id());
   frontier().receive(held.worker, last_exchange, now);
   settle();
 }

@@ -43,8 +43,9 @@ class Scenario : public Rig {
     return held_.at(url).worker;
   }
   void report(const std::string& url, wire::Report report = page());
-  // Says that its fetch has ended, and keeps the report back.
-  void note_fetched(const std::string& url);
+  // Says how its fetch has ended, and keeps the report back.
+  void note_fetched(const std::string& url) { give_notice(url, &wire::Exchange::add_fetched); }
+  void note_throttled(const std::string& url) { give_notice(url, &wire::Exchange::add_throttled); }
   // Answers whatever is leased until nothing is. Returns the URLs in the order of their answers.
   Urls drain(const std::function<wire::Report(const std::string&)>& site = {});
 
@@ -71,6 +72,7 @@ class Scenario : public Rig {
     std::string worker;
     wire::Lease lease;
   };
+  void give_notice(const std::string& url, void (wire::Exchange::*add_to)(std::uint64_t));
   void exchange(const std::string& worker, const wire::Report* report);
 
   std::map<std::string, Worker> workers_;

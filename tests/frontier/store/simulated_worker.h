@@ -38,7 +38,8 @@ class SimulatedWorker {
       job.report = world_.end_fetch(job.lease);
       job.report->set_lease(id);
       // Some pages wait for the archive, and their reports for the next Exchange.
-      job.archiving = job.report->status() == 200 && ++answers_ % 3 == 0;
+      job.archiving =
+          (job.report->status() == 200 || is_throttled(*job.report)) && ++answers_ % 3 == 0;
       next_send_ = now;
     }
     if (now < next_send_) return;
@@ -57,7 +58,7 @@ class SimulatedWorker {
       exchange.add_holding(id);
       if (!job.report) continue;
       if (std::exchange(job.archiving, false)) {
-        exchange.add_fetched(id);
+        is_throttled(*job.report) ? exchange.add_throttled(id) : exchange.add_fetched(id);
         continue;
       }
       *exchange.add_reports() = *job.report;
