@@ -107,6 +107,10 @@ class FuzzedCrawl {
           *request.mutable_exchange()->add_reports() = report;
           bytes = {};
         }
+        if (!leases_.empty() && (choice & 64) != 0)
+          request.mutable_exchange()->add_fetched(leases_.front());
+        if (!leases_.empty() && (choice & 128) != 0)
+          request.mutable_exchange()->add_throttled(leases_.back());
         return exchange(request, bytes);
     }
   }
