@@ -60,6 +60,11 @@ void Reports::take_all(Session& session,
     });
     take(released_[at].first, *released_[at].second);
   }
+  // Most of these are in the middle of a visit.
+  std::vector<OriginId> origins;
+  origins.reserve(released_.size());
+  for (const auto& [lease, report] : released_) origins.push_back(lease.origin);
+  crawl_.queues.load_fronts(origins);
 }
 
 void Reports::take_notices(Session& session, const wire::Exchange& exchange) {
