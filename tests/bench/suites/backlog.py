@@ -17,17 +17,18 @@ def run(bench: Bench) -> Iterator[Row]:
         return
     part = count // PARTS
     directory = bench.scratch / "backlog"
-    with frontier(directory, "--keep-running") as first:
+    # Under a random seed the filter would wrongly drop one of these URLs in 3% of the runs.
+    flags = ("--keep-running", "--filter.seed", "1")
+    with frontier(directory, *flags) as first:
         seconds = [first.add(url_list(bench.scratch / "urls", part, hosts, first=i * part)).seconds
                    for i in range(PARTS)]
         memory, before = peak_memory(first.process.pid), first.status()
     note(f"seconds a part: {', '.join(f'{value:.1f}' for value in seconds)}")
     start = time.perf_counter()
-    with frontier(directory, "--keep-running") as second:
+    with frontier(directory, *flags) as second:
         after = second.status()
         restart = time.perf_counter() - start
-    # The filter wrongly drops one of these URLs in about 3% of the runs.
-    if not count - 2 <= before["admitted"] == before["queued"] == after["queued"]:
+    if not count == before["admitted"] == before["queued"] == after["queued"]:
         raise RuntimeError(f"of {count} URLs, {before['admitted']} were admitted and "
                            f"{before['queued']} queued, then {after['queued']} after the restart")
 
