@@ -72,6 +72,12 @@ void File::read_at(std::uint64_t offset, void* data, std::size_t size) const {
   if (!transfer_all(size, read)) fail("read");
 }
 
+bool File::shorten_to(std::uint64_t length) const {
+  if (size() <= length) return false;
+  if (::ftruncate(descriptor_, static_cast<off_t>(length)) != 0) fail("shorten");
+  return true;
+}
+
 void File::sync() const {
   if (fsync(descriptor_) != 0) fail("write");
 }

@@ -21,6 +21,8 @@ class File {
   void write_at(std::uint64_t offset, const void* data, std::size_t size) const;
   void read_at(std::uint64_t offset, void* data, std::size_t size) const;
   void sync() const;
+  // Cuts off what follows `length`. False if nothing did.
+  bool shorten_to(std::uint64_t length) const;
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[noreturn]] void fail(const char* action) const;

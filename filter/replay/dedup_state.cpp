@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -83,7 +82,10 @@ DedupState::DedupState(const std::filesystem::path& directory, bool raw, const K
   const std::string boot = first_line_of("/proc/sys/kernel/random/boot_id");
   if (std::filesystem::exists(directory_ / "head")) {
     read_head(seed);
-    if (boot.empty() || first_line_of(directory_ / "boot") != boot) forget_unsynced();
+    // After a restart of the machine, the lines of unsynced entries may never have reached a disk.
+    if (boot.empty() || first_line_of(directory_ / "boot") != boot) {
+      fingerprints_.shorten_to(head_.count * sizeof(Fingerprint));
+    }
     verify_fingerprints();
   } else if (fingerprints_.size() > 0 || std::filesystem::exists(snapshot())) {
     refuse_damage("its file \"head\" is missing");
@@ -92,15 +94,6 @@ DedupState::DedupState(const std::filesystem::path& directory, bool raw, const K
     write_head();
   }
   File(directory_ / "boot", O_WRONLY | O_CREAT).write_at(0, boot.data(), boot.size());
-}
-
-// The machine has restarted since, perhaps before their output reached the disk.
-void DedupState::forget_unsynced() {
-  const std::uint64_t synced = head_.count * sizeof(Fingerprint);
-  if (fingerprints_.size() <= synced) return;
-  if (::ftruncate(fingerprints_.descriptor(), static_cast<off_t>(synced)) != 0) {
-    fingerprints_.fail("shorten");
-  }
 }
 
 void DedupState::read_head(std::optional<std::uint64_t> seed) {

@@ -42,7 +42,6 @@ class DedupState final : public Journal {
 
   void read_head(std::optional<std::uint64_t> seed);
   void write_head();
-  void forget_unsynced();
   void verify_fingerprints();
   void add_to_head(std::span<const Fingerprint> fingerprints);
   [[noreturn]] void refuse_damage(const std::string& cause) const;

@@ -92,7 +92,7 @@ void Intake::consider(std::string_view line, Offer& offer) {
   if (!written) return refuse({Refusal::kInvalid}, offer);
   // Only the user's own credentials are used. A page's are dropped.
   const bool keep_credentials = offer.source != Source::kPage && !written->userinfo().empty();
-  std::optional<UrlView> bare;
+  std::optional<UrlView> bare;  // Copying a view that was just written would stall every link.
   if (!written->userinfo().empty()) bare = without_userinfo(*written, bare_scratch_);
   const UrlView& url = bare ? *bare : *written;
 

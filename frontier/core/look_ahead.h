@@ -39,7 +39,7 @@ void look_ahead(const CrawlState& crawl, std::size_t step, const Upcoming& upcom
     } else {
       if (!origin.taken.empty()) prefetch_short(origin.taken.data(), sizeof(Taken));
       crawl.politeness.prefetch_group(id);
-      origin.ordinary.prefetch_front();
+      origin.ordinary.prefetch_front();  // Its visit goes on in this batch.
     }
   });
   if (kPart != Touches::kTaken) return;

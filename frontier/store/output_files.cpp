@@ -1,7 +1,6 @@
 #include "frontier/store/output_files.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <utility>
 
@@ -42,11 +41,8 @@ void OutputFiles::cut_back_to(const Mark& mark) {
     if (index != kRecords && !std::filesystem::exists(paths_[index])) continue;
     open(index);
     const File& file = *files_[index];
-    const std::uint64_t length = written_.lengths[index] =
-        std::min(mark.lengths[index], file.size());
-    if (file.size() > length && ::ftruncate(file.descriptor(), static_cast<off_t>(length)) != 0) {
-      file.fail("shorten");
-    }
+    file.shorten_to(mark.lengths[index]);
+    written_.lengths[index] = file.size();
   }
 }
 

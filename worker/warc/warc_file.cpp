@@ -89,8 +89,7 @@ std::uint64_t end_of_whole_members(const File& file, std::uint64_t whole) {
 void finish_file(const fs::path& path, const File& file, std::uint64_t size) {
   if (size == 0) {
     fs::remove(path);
-  } else if (size < file.size()) {
-    if (::ftruncate(file.descriptor(), static_cast<off_t>(size)) != 0) file.fail("shorten");
+  } else if (file.shorten_to(size)) {
     file.sync();
   }
   fs::remove(marker_of(path));
