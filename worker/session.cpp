@@ -21,6 +21,9 @@ constexpr auto kLinkCheck = 500ms;
 constexpr auto kReportLinger = 2ms;
 // Reports of this size keep the frontier so long that they leave when only half are done.
 constexpr std::size_t kHeavyReportBytes = std::size_t{24} << 10;
+// Only a host this quick is held up much by a sync. A slower one waits for the report, so that a
+// crash costs it no more fetches than it has connections.
+constexpr std::uint32_t kQuickFetchMs = 10;
 constexpr std::size_t kMostUnansweredRequests = 4;
 constexpr std::size_t kMostUnacknowledgedBytes = std::size_t{32} << 20;
 
@@ -67,7 +70,7 @@ WorkerSession::Clock::time_point WorkerSession::wake_at() const {
 void WorkerSession::give_notice(const wire::Report& report) {
   if (!terms_ || !terms_->held.contains(report.lease())) return;
   if (is_throttled(report)) terms_->throttled_unsent.push_back(report.lease());
-  if (report.status() / 100 != 2) return;
+  if (report.status() / 100 != 2 || report.ms() >= kQuickFetchMs) return;
   terms_->fetched.insert(report.lease());
   terms_->fetched_unsent.push_back(report.lease());
 }

@@ -66,16 +66,22 @@ TEST_F(WorkerSession, FreesOrHoldsAHostBeforeItsPageIsArchived) {
   frontier.start();
   std::vector<std::uint64_t> fetched;
   std::vector<std::uint64_t> throttled;
-  for (const char* target : {"/busy", "/"}) {
+  const auto fetch = [&](const std::string& target) {
     frontier.give({lease_of(server.url(target))});
-    frontier.acknowledge(frontier.next_request([&](const wire::Request& request) {
+    const wire::Request reported = frontier.next_request([&](const wire::Request& request) {
       for (const std::uint64_t lease : request.exchange().fetched()) fetched.push_back(lease);
       for (const std::uint64_t lease : request.exchange().throttled()) throttled.push_back(lease);
       return has_reports(request);
-    }));
-  }
+    });
+    frontier.acknowledge(reported);
+    return reported.exchange().reports(0);
+  };
+  fetch("/busy");
+  fetch("/slow");
+  wire::Report quick = fetch("/");
+  for (int tries = 0; quick.ms() >= 10 && tries < 100; ++tries) quick = fetch("/");
   EXPECT_THAT(throttled, ElementsAre(1));
-  EXPECT_THAT(fetched, ElementsAre(2));
+  EXPECT_THAT(fetched, ElementsAre(quick.lease()));
 }
 
 TEST_F(WorkerSession, StartsNoLeaseThatWentStaleWhileItWasFrozen) {
